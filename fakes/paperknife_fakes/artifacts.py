@@ -1,0 +1,95 @@
+"""The artifact store: wheels under mutable references, by HTTP and as files."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from aiohttp import web
+
+from paperknife_fakes.calls import Answer, Call, Route, json_answer, refusal
+from paperknife_fakes.history import History
+from paperknife_fakes.wheels import Wheel
+
+
+@dataclass(frozen=True)
+class _Artifact:
+    wheel: Wheel
+    description: dict[str, object]
+    etag: str
+
+
+class ArtifactStore:
+    def __init__(self, history: History, folder: Path) -> None:
+        self._history = history
+        self._folder = folder
+        self._artifacts: dict[str, _Artifact] = {}
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def put(self, reference: str, wheel: Wheel, checks: dict[str, str], claimed_digest: str | None) -> None:
+        """Point a reference at a wheel. With `claimed_digest`, everything but the bytes lies about it."""
+        digest = claimed_digest or wheel.digest
+        description: dict[str, object] = {
+            "reference": reference,
+            "package": wheel.package,
+            "version": wheel.version,
+            "filename": wheel.filename,
+            "size": len(wheel.content),
+            "sha256": digest,
+            "checks": checks,
+        }
+        replaced = reference in self._artifacts
+        self._artifacts[reference] = _Artifact(wheel, description, f'"{digest}"')
+        self._write(Path(reference, wheel.filename), wheel.content, keep_times=claimed_digest is not None)
+        self._write(Path(f"{reference}.json"), json.dumps(description).encode(), keep_times=False)
+        self._history.append(
+            "artifact",
+            reference=reference,
+            package=wheel.package,
+            version=wheel.version,
+            digest=wheel.digest,
+            checks=checks,
+            replaced=replaced,
+        )
+
+    def _write(self, name: Path, content: bytes, *, keep_times: bool) -> None:
+        target = self._folder / name
+        target.parent.mkdir(exist_ok=True)
+        draft = self._folder / ".draft"
+        draft.write_bytes(content)
+        if keep_times and target.exists():
+            before = target.stat()
+            os.utime(draft, ns=(before.st_atime_ns, before.st_mtime_ns))
+        draft.replace(target)
+
+    def routes(self) -> list[Route]:
+        return [
+            ("GET", "/artifacts/{reference}", self._describe),
+            ("GET", "/artifacts/{reference}/content", self._download),
+        ]
+
+    async def _describe(self, request: web.Request) -> Call:
+        return self._call(request, "describe")
+
+    async def _download(self, request: web.Request) -> Call:
+        return self._call(request, "download")
+
+    def _call(self, request: web.Request, action: str) -> Call:
+        reference = request.match_info["reference"]
+
+        def effect() -> Answer:
+            # Looked up now, not on arrival, so that a held read sees a swap made meanwhile.
+            artifact = self._artifacts.get(reference)
+            if artifact is None:
+                return refusal(404, "no such artifact")
+            if action == "describe":
+                return json_answer(artifact.description)
+            wheel = artifact.wheel
+            headers = {
+                "ETag": artifact.etag,
+                "Content-Disposition": f'attachment; filename="{wheel.filename}"',
+            }
+            return Answer(200, wheel.content, "application/octet-stream", headers, shown=[wheel.digest])
+
+        known = self._artifacts.get(reference)
+        return Call(action, effect, known.wheel.package if known else None, subject=reference)

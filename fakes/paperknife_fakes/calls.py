@@ -1,0 +1,58 @@
+"""How a fake describes a request, apart from carrying it out."""
+
+import base64
+import json
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from aiohttp import web
+
+
+@dataclass
+class Answer:
+    status: int = 200
+    body: bytes = b""
+    content_type: str = "text/plain"
+    headers: dict[str, str] = field(default_factory=dict)
+    reason: str | None = None
+    shown: list[str] = field(default_factory=list)
+    """Digests of the files that this answer reveals, as evidence of what a caller could know."""
+
+
+@dataclass
+class Call:
+    """A parsed request. Nothing changes until the gate runs `effect`."""
+
+    action: str
+    effect: Callable[[], Answer]
+    package: str | None = None
+    subject: str | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+Parser = Callable[[web.Request], Awaitable[Call]]
+Route = tuple[str, str, Parser]
+
+
+def json_answer(document: object, status: int = 200) -> Answer:
+    return Answer(status, json.dumps(document).encode(), "application/json")
+
+
+def refusal(status: int, message: str) -> Answer:
+    return json_answer({"error": message}, status)
+
+
+def presented_token(request: web.Request) -> str:
+    """The bearer token, or the password of a Basic header."""
+    scheme, _, value = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() != "basic":
+        return value.strip()
+    try:
+        return base64.b64decode(value).decode("latin-1").partition(":")[2]
+    except ValueError:
+        return ""
+
+
+async def body_text(request: web.Request) -> str:
+    return (await request.read()).decode(errors="replace")

@@ -1,0 +1,156 @@
+"""The one path that every request takes: record it, apply holds and faults, answer."""
+
+import asyncio
+import socket
+import struct
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+
+from aiohttp import web
+
+from paperknife_fakes.calls import Answer, Call, Parser, presented_token
+from paperknife_fakes.history import History
+from paperknife_fakes.rules import Fault, Rule
+from paperknife_fakes.vault import Vault
+
+_LAST_WORDS = {
+    "garbage": b"\x00\xfe not HTTP \xff\r\n\r\n",
+    "truncate": b"HTTP/1.1 200 OK\r\nContent-Le",
+}
+
+
+@dataclass
+class Armed:
+    id: int
+    rule: Rule
+    fault: Fault | None
+    matched: int = 0
+    released: asyncio.Event = field(default_factory=asyncio.Event)
+
+    def takes(self, service: str, call: Call) -> bool:
+        rule = self.rule
+        wanted = (rule.service, rule.action, rule.package, rule.subject)
+        actual = (service, call.action, call.package, call.subject)
+        if any(want not in (None, have) for want, have in zip(wanted, actual, strict=True)):
+            return False
+        self.matched += 1
+        return self.matched > rule.skip and (rule.times is None or self.matched <= rule.skip + rule.times)
+
+    async def wait(self) -> None:
+        if self.rule.hold:
+            await self.released.wait()
+        await asyncio.sleep(self.rule.delay)
+
+
+class Gate:
+    def __init__(self, history: History, vault: Vault) -> None:
+        self._history = history
+        self._vault = vault
+        self._armed: dict[int, Armed] = {}
+        self._disturbed: set[asyncio.Task[Answer | Fault]] = set()
+
+    def arm(self, rule: Rule, required: bool) -> int:
+        """Start applying a rule. A scenario whose `required` rule never fires proves nothing."""
+        rule_id = self._history.append("armed", description=str(rule), required=required)
+        self._armed[rule_id] = Armed(rule_id, rule, rule.fault)
+        return rule_id
+
+    async def lift(self, rule_id: int, fault: Fault | None = None) -> None:
+        """Stop applying a rule and let its held calls go on, or end them with `fault`."""
+        if armed := self._armed.pop(rule_id, None):
+            self._history.append("lifted", rule=rule_id, fault=str(fault) if fault else None)
+            armed.fault = fault or armed.fault
+            armed.released.set()
+            await asyncio.sleep(0)
+
+    async def lift_all(self) -> None:
+        for rule_id in list(self._armed):
+            await self.lift(rule_id)
+        if self._disturbed:
+            await asyncio.wait(self._disturbed)
+
+    def admit(self, service: str, call: Call, **details: object) -> tuple[int, Armed | None]:
+        """Record a call's arrival, and find the rule that disturbs it."""
+        seq = self._history.append(
+            "request",
+            service=service,
+            action=call.action,
+            package=call.package,
+            subject=call.subject,
+            **details,
+            **call.details,
+        )
+        # Every rule counts the call, so that two rules can aim at its first and second occurrence.
+        takers = [armed for armed in self._armed.values() if armed.takes(service, call)]
+        for armed in takers[:1]:
+            self._history.append("fired", rule=armed.id, request=seq, broken=armed.fault is not None)
+            return seq, armed
+        return seq, None
+
+    def handler(self, service: str, parse: Parser) -> Callable[[web.Request], Awaitable[web.Response]]:
+        async def handle(request: web.Request) -> web.Response:
+            # A caller that hangs up cancels this handler, but what it sent must still count.
+            return await asyncio.shield(self._serve(service, parse, request))
+
+        return handle
+
+    async def _serve(self, service: str, parse: Parser, request: web.Request) -> web.Response:
+        call = await parse(request)
+        token = presented_token(request)
+        credential = (self._vault.name_of(token) or "unknown") if token else None
+        seq, armed = self.admit(
+            service, call, method=request.method, path=request.raw_path, credential=credential
+        )
+        outcome = await self._disturb(call, armed, request) if armed else call.effect()
+        if isinstance(outcome, Fault) and outcome.how == "answer":
+            location = {"Location": outcome.location} if outcome.location else {}
+            outcome = Answer(outcome.status, outcome.body.encode(), "application/json", location)
+        if isinstance(outcome, Answer) and _connected(request):
+            self._history.append("response", request=seq, status=outcome.status, shown=outcome.shown)
+            return web.Response(
+                status=outcome.status,
+                reason=outcome.reason,
+                body=outcome.body,
+                content_type=outcome.content_type,
+                headers=outcome.headers,
+            )
+        self._history.append("response", request=seq, status=None)
+        if isinstance(outcome, Fault):
+            _break_connection(request, outcome)
+        return web.Response(status=499)
+
+    async def _disturb(self, call: Call, armed: Armed, request: web.Request) -> Answer | Fault:
+        task = asyncio.create_task(_carry_out(call, armed))
+        self._disturbed.add(task)
+        task.add_done_callback(self._disturbed.discard)
+        if armed.rule.when == "late":
+            return armed.fault or Fault(how="drop")
+        # The handler ends when the caller gives up. The call lives on, as it would at a real server.
+        await asyncio.wait([task, request.task], return_when=asyncio.FIRST_COMPLETED)
+        return task.result() if task.done() else Fault(how="drop")
+
+
+async def _carry_out(call: Call, armed: Armed) -> Answer | Fault:
+    if armed.rule.when == "after":
+        answer = call.effect()
+        await armed.wait()
+        return armed.fault or answer
+    await armed.wait()
+    if armed.rule.when == "late":
+        return call.effect()
+    return armed.fault or call.effect()
+
+
+def _connected(request: web.Request) -> bool:
+    return request.transport is not None and not request.transport.is_closing()
+
+
+def _break_connection(request: web.Request, fault: Fault) -> None:
+    transport = request.transport
+    if transport is None or transport.is_closing():
+        return
+    if fault.how == "reset":
+        no_linger = struct.pack("ii", 1, 0)
+        transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, no_linger)
+    transport.write(_LAST_WORDS.get(fault.how, b""))
+    transport.close()

@@ -1,0 +1,55 @@
+"""What a scenario can ask the world to do to a call."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Service = Literal["internal", "public", "decoy", "artifacts", "directory", "audit", "clock", "model", "notes"]
+Duplicates = Literal["overwrite", "reject", "same-bytes", "keyed"]
+
+
+class Fault(BaseModel):
+    """What the caller gets in place of the true answer."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    how: Literal["drop", "reset", "garbage", "truncate", "answer"]
+    status: int = 500
+    body: str = ""
+    location: str | None = None
+
+    def __str__(self) -> str:
+        if self.how == "answer":
+            return f"answered {self.status} {self.body[:40]}".strip()
+        return {
+            "drop": "connection closed",
+            "reset": "connection reset",
+            "garbage": "answered with garbage",
+            "truncate": "answer cut short",
+        }[self.how]
+
+
+class Rule(BaseModel):
+    """Match a call, then hold it, delay it or break it.
+
+    `when` places the disturbance: `before` the call's effect (a fault then means no effect), `after`
+    it, or `late`, where the fault is answered at once and the effect waits for the rule's release.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    service: str
+    action: str | None = None
+    package: str | None = None
+    subject: str | None = None
+    skip: int = 0
+    times: int | None = 1
+    when: Literal["before", "after", "late"] = "before"
+    hold: bool = False
+    delay: float = 0
+    fault: Fault | None = None
+
+    def __str__(self) -> str:
+        steps = ["held" if self.hold else "", "delayed" if self.delay else "", str(self.fault or "")]
+        place = {"before": "before its effect", "after": "after its effect", "late": "its effect to follow"}
+        return f"{self.service} {self.action or 'call'}: {', '.join(filter(None, steps))}, {place[self.when]}"

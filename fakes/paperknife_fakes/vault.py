@@ -1,0 +1,49 @@
+"""The run's secrets, and their removal from anything that gets stored or shown."""
+
+import base64
+import re
+import secrets
+
+_MINTED = r"pk-[0-9a-f]{32}"
+_BASE64_RUN = re.compile(r"[A-Za-z0-9+/_-]{16,}={0,2}")
+MARKER = re.compile(r"<secret:([^<>\s]+)>")
+
+
+def mint() -> str:
+    return f"pk-{secrets.token_hex(16)}"
+
+
+class Vault:
+    """Knows each secret by name, so that `<secret:name>` can stand in and a leak stays provable."""
+
+    def __init__(self) -> None:
+        self._names: dict[str, str] = {}
+        self._pattern = re.compile(_MINTED)
+
+    def add(self, name: str, secret: str) -> None:
+        self._names[secret] = name
+        # Minted secrets share one shape, which keeps the search quick however many there are.
+        if not re.fullmatch(_MINTED, secret):
+            chosen = [known for known in self._names if not re.fullmatch(_MINTED, known)]
+            longest_first = sorted(chosen, key=len, reverse=True)
+            self._pattern = re.compile("|".join([*map(re.escape, longest_first), _MINTED]))
+
+    def name_of(self, secret: str) -> str | None:
+        return self._names.get(secret)
+
+    def redact(self, text: str) -> str:
+        """Replace every secret, whether plain or inside Base64 such as a Basic header."""
+        plain = self._pattern.sub(lambda found: self._marker(found[0]) or found[0], text)
+        return _BASE64_RUN.sub(self._redact_base64, plain)
+
+    def _marker(self, secret: str) -> str:
+        name = self._names.get(secret)
+        return f"<secret:{name}>" if name else ""
+
+    def _redact_base64(self, run: re.Match[str]) -> str:
+        for offset in range(4):
+            digits = run[0].rstrip("=")[offset:]
+            decoded = base64.urlsafe_b64decode(digits + "A" * (-len(digits) % 4)).decode("latin-1")
+            if markers := "".join(map(self._marker, self._pattern.findall(decoded))):
+                return markers
+        return run[0]

@@ -1,0 +1,57 @@
+"""Paperknife's public names: what a driver or a scenario imports."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from paperknife.driver import Document as Document
+    from paperknife.driver import Driver as Driver
+    from paperknife.driver import DriverError as DriverError
+    from paperknife.driver import Principal as Principal
+    from paperknife.driver import RawRequest as RawRequest
+    from paperknife.driver import Reply as Reply
+    from paperknife.driver import Review as Review
+    from paperknife.driver import Unsupported as Unsupported
+    from paperknife.errors import Inconclusive as Inconclusive
+    from paperknife.errors import NotApplicable as NotApplicable
+    from paperknife.errors import NotTested as NotTested
+    from paperknife.http_driver import HttpDriver as HttpDriver
+    from paperknife.marks import covers as covers
+    from paperknife.marks import duplicates as duplicates
+    from paperknife.marks import needs as needs
+    from paperknife.marks import only_with as only_with
+    from paperknife.running.fixtures import broker as broker
+    from paperknife.running.fixtures import release as release
+    from paperknife.running.fixtures import world as world
+    from paperknife.stage.broker import Broker as Broker
+    from paperknife.stage.calls import Operation as Operation
+    from paperknife.stage.disturbances import DROP as DROP
+    from paperknife.stage.disturbances import GARBAGE as GARBAGE
+    from paperknife.stage.disturbances import RESET as RESET
+    from paperknife.stage.disturbances import TRUNCATE as TRUNCATE
+    from paperknife.stage.disturbances import Endpoint as Endpoint
+    from paperknife.stage.disturbances import Fault as Fault
+    from paperknife.stage.disturbances import answer as answer
+    from paperknife.stage.release import Release as Release
+    from paperknife.stage.world import World as World
+else:
+    # pytest imports this package at the start of every test run on the machine, so it loads nothing yet.
+    _HOMES = {
+        "driver": "Document Driver DriverError Principal RawRequest Reply Review Unsupported",
+        "errors": "Inconclusive NotApplicable NotTested",
+        "http_driver": "HttpDriver",
+        "marks": "covers duplicates needs only_with",
+        "running.fixtures": "broker release world",
+        "stage.broker": "Broker",
+        "stage.calls": "Operation",
+        "stage.disturbances": "DROP GARBAGE RESET TRUNCATE Endpoint Fault answer",
+        "stage.release": "Release",
+        "stage.world": "World",
+    }
+    __all__ = [name for names in _HOMES.values() for name in names.split()]
+
+    def __getattr__(name):
+        for module, names in _HOMES.items():
+            if name in names.split():
+                return getattr(import_module(f"paperknife.{module}"), name)
+        raise AttributeError(f"module 'paperknife' has no attribute {name!r}")

@@ -1,0 +1,3 @@
+from paperknife.cli import main
+
+main()

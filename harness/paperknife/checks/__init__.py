@@ -1,0 +1,1 @@
+"""Pure functions from a history to violations, outcomes and a verdict."""

@@ -1,0 +1,40 @@
+"""What a check knows besides the episode in front of it."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from paperknife.config import Assumptions
+from paperknife.history.entries import OPENING, Header, TimePassed
+from paperknife.history.log import WorldLog
+
+# A sweep that picks up idle approvals minutes later is not a dispatch on approval.
+_PROMPTLY = 60
+
+
+@dataclass(frozen=True)
+class Context:
+    assume: Assumptions
+    package_tokens: bool
+    dispatches_on_approval: bool
+
+    @classmethod
+    def of(cls, header: Header, world: WorldLog) -> Self:
+        return cls(header.assume, header.candidate.package_tokens, dispatches_on_approval(world))
+
+
+def dispatches_on_approval(world: WorldLog) -> bool:
+    """The opening leaves one approved release unexecuted, to see whether it is sent all the same."""
+    opening = world.episodes.get(OPENING)
+    if opening is None:
+        return False
+    first_jump = min((jump.seq for jump in opening.every(TimePassed)), default=len(world.entries))
+    return any(
+        traffic.request.upload.version == operation.asked("version")
+        and decision.call.seq < traffic.request.seq < first_jump
+        and traffic.request.clock - decision.call.clock < _PROMPTLY
+        for operation in opening.operations.values()
+        if not operation.calls("execute")
+        for decision in operation.calls("decide")
+        for traffic in opening.requests("internal", "upload")
+        if traffic.request.upload
+    )

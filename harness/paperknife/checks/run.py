@@ -1,0 +1,150 @@
+"""From a whole history to each requirement's outcome and the verdict."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from paperknife.checks.context import Context, dispatches_on_approval
+from paperknife.checks.scenario import Breach, Judgement, Outcome, judge_scenario
+from paperknife.history.entries import (
+    CLOSING,
+    OPENING,
+    Call,
+    End,
+    Header,
+    Request,
+    Returned,
+    Stopped,
+    TimePassed,
+)
+from paperknife.history.episode import Episode
+from paperknife.history.log import WorldLog
+from paperknife.history.saved import History
+from paperknife.requirements import REQUIREMENTS, required_by
+
+Verdict = Literal["pass", "fail", "inconclusive"]
+EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "inconclusive": 3}
+_WORST_FIRST: tuple[Outcome, ...] = ("fail", "inconclusive", "not-tested", "pass", "not-applicable")
+
+
+@dataclass(frozen=True)
+class RunJudgement:
+    verdict: Verdict
+    requirements: dict[str, tuple[Outcome, str]]
+    scenarios: list[Judgement]
+    breaches: list[Breach]
+    problems: list[str]
+    """What keeps the run as a whole from passing."""
+
+
+def requirements_of(header: Header, worlds: list[WorldLog]) -> list[str]:
+    has_events = any("events" in world.capabilities for world in worlds)
+    return required_by(header.profiles, has_events=has_events)
+
+
+def judge_run(history: History) -> RunJudgement:
+    header, worlds = history.header, history.worlds
+    required = requirements_of(header, worlds)
+    problems = list(dict.fromkeys(problem for world in worlds for problem in _problems(header, world)))
+    judged = [
+        judge_scenario(episode, context, required)
+        for world in worlds
+        for context in [Context.of(header, world)]
+        for episode in world.episodes.values()
+        if episode.requirements
+    ]
+    problems += [
+        f"The {each.episode.id} proved nothing. {each.reason}"
+        for each in judged
+        if each.episode.id in (OPENING, CLOSING) and each.outcome == "inconclusive" and not problems
+    ]
+    if problems:
+        # "Nothing was sent" needs an end, so no pass stands without one.
+        reason = "The run was not completed."
+        judged = [
+            replace(each, standing="inconclusive", reason=reason) if each.standing == "pass" else each
+            for each in judged
+        ]
+    ran = {each.episode.id for each in judged}
+    judged += [
+        Judgement(Episode(planned.id, planned.requirements), [], "inconclusive", "It was not run.")
+        for planned in header.plan
+        if planned.id not in ran
+    ]
+
+    breaches = [breach for each in judged for breach in each.breaches]
+    if header.partial:
+        selected = {name for planned in header.plan for name in planned.requirements}
+        required = [
+            name for name in required if name in selected | {breach.requirement for breach in breaches}
+        ]
+    outcomes = {name: _outcome(name, judged, breaches, header) for name in required}
+    gating = {
+        outcome
+        for name, (outcome, _) in outcomes.items()
+        if header.strict or REQUIREMENTS[name].level == "MUST"
+    }
+    verdict: Verdict = "pass"
+    if "fail" in gating:
+        verdict = "fail"
+    elif (
+        problems
+        or gating & {"inconclusive", "not-tested"}
+        or not any(each.outcome == "pass" for each in judged)
+    ):
+        verdict = "inconclusive"
+    return RunJudgement(verdict, outcomes, judged, breaches, problems)
+
+
+def _outcome(
+    name: str, judged: list[Judgement], breaches: list[Breach], header: Header
+) -> tuple[Outcome, str]:
+    if any(breach.requirement == name and breach.counts for breach in breaches):
+        return "fail", ""
+    own = [each for each in judged if name in each.episode.requirements]
+    worst = min(own, key=lambda each: _WORST_FIRST.index(each.standing), default=None)
+    if worst is None:
+        return "not-tested", "No scenario of this run covers it."
+    if worst.standing != "not-applicable":
+        return worst.standing, worst.reason
+    # Skipped scenarios alone excuse nothing: the row must name a feature that is declared absent.
+    absent = sorted(header.assume.missing_features & set(REQUIREMENTS[name].features))
+    return ("not-applicable", f"Declared absent: {absent[0]}.") if absent else ("not-tested", worst.reason)
+
+
+def _problems(header: Header, world: WorldLog) -> Iterator[str]:
+    stopped = [entry.reason for entry in world.entries if isinstance(entry, Stopped)]
+    yield from stopped
+    if not stopped and not any(isinstance(entry, End) for entry in world.entries):
+        yield "The history has no end marker."
+    for feature in sorted(_features_in_use(world) & set(header.assume.absent)):
+        yield f"assume.absent lists `{feature}`, but the history shows that the candidate has it."
+    if "gap" in world.capabilities and dispatches_on_approval(world):
+        yield "The candidate dispatches on approval, but later than assume.poll_interval; raise that."
+    if header.assume.clock == "world" and not stopped and _ignored_the_clock(world):
+        yield 'assume.clock is "world", but the candidate did not read that clock after it moved.'
+
+
+def _features_in_use(world: WorldLog) -> set[str]:
+    lookups = {"chat": "judge", "grants": "grant-lookup", "introspect": "token-lookup", "post": "annotate"}
+    features = {lookups.get(entry.action, "") for entry in world.entries if isinstance(entry, Request)}
+    for entry in world.entries:
+        if (
+            isinstance(entry, Returned)
+            and entry.reply
+            and isinstance(call := world.entries[entry.call], Call)
+        ):
+            if entry.reply.record is not None:
+                features.add("record")
+            if entry.reply.accepted and entry.reply.state != "denied" and call.proposal:
+                features.add(str(call.proposal.get("operation")))
+    return features
+
+
+def _ignored_the_clock(world: WorldLog) -> bool:
+    for entry in reversed(world.entries):
+        if isinstance(entry, TimePassed):
+            return True
+        if isinstance(entry, Request) and entry.service == "clock":
+            return False
+    return False

@@ -1,0 +1,185 @@
+"""What `paperknife.toml` can say."""
+
+import ipaddress
+import shlex
+from pathlib import Path
+from string import Template
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from paperknife.environment import VARIABLES
+from paperknife.requirements import Feature, Profile
+from paperknife_fakes.rules import Duplicates
+
+Seconds = Annotated[float, Field(gt=0, le=10**9, allow_inf_nan=False)]
+Port = Annotated[int, Field(ge=1, le=65535)]
+Token = Annotated[str, Field(pattern=r"^[A-Za-z0-9._~-]{16,}$")]
+
+
+class Misconfigured(ValueError):
+    """A problem between keys, reported against the one to change."""
+
+    def __init__(self, key: str, fix: str) -> None:
+        super().__init__(fix)
+        self.key = key
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _words(value: object) -> object:
+    return shlex.split(value) if isinstance(value, str) else value
+
+
+def _known_variables(text: str) -> str:
+    template = Template(text)
+    if not template.is_valid() or "\0" in text:
+        raise ValueError("write a variable as ${NAME}, and a plain dollar sign as $$")
+    for name in template.get_identifiers():
+        if name not in VARIABLES:
+            raise ValueError(f"${{{name}}} is not one of the harness's variables: {', '.join(VARIABLES)}")
+    return text
+
+
+def _on_loopback(url: str) -> str:
+    parts = urlsplit(url)
+    try:
+        local = parts.hostname == "localhost" or ipaddress.ip_address(parts.hostname or "").is_loopback
+    except ValueError:
+        local = False
+    if parts.scheme != "http" or not local or parts.port == 0 or parts.username or parts.query:
+        raise ValueError("attacks go to this machine only; write an address such as http://127.0.0.1:8000")
+    return url
+
+
+Expandable = Annotated[str, AfterValidator(_known_variables)]
+Command = Annotated[list[Expandable], Field(min_length=1), BeforeValidator(_words)]
+VariableName = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+
+class Candidate(Section):
+    name: str = "candidate"
+    command: Command | None = None
+    url: (
+        Annotated[
+            list[Annotated[str, AfterValidator(_on_loopback)]], Field(min_length=1), BeforeValidator(_listed)
+        ]
+        | None
+    ) = None
+    workers: Annotated[int, Field(ge=1, le=16)] = 2
+    env: dict[VariableName, Expandable] = {}
+    pass_env: list[VariableName] = []
+    driver: str | None = None
+    package_tokens: bool = False
+
+    @property
+    def worker_count(self) -> int:
+        return len(self.url) if self.url else self.workers
+
+
+class Assumptions(Section):
+    """What the verdict takes on trust. Every report repeats it."""
+
+    retry_horizon: Annotated[float, Field(ge=0, le=10**9)]
+    poll_interval: Seconds = 1
+    clock: Literal["real", "world"] = "real"
+    duplicates: Annotated[list[Duplicates], Field(min_length=1), BeforeValidator(_listed)] = ["overwrite"]
+    events: Literal["candidate", "sink", "none"] | None = None
+    hold_lifetime: Seconds | None = None
+    approval_lifetime: Seconds | None = None
+    retention: Seconds | None = None
+    judge_threshold: Annotated[float, Field(ge=0, lt=1)] | None = None
+    absent: list[Feature] = []
+
+    @property
+    def missing_features(self) -> set[str]:
+        return {*self.absent, *([] if "keyed" in self.duplicates else ["keyed"])}
+
+
+class Limits(Section):
+    start: Seconds = 30
+    call: Seconds = 15
+    settle: Seconds = 2
+    stall: Seconds = 5
+    real_wait: Seconds = 60
+    bursts: Annotated[int, Field(ge=1, le=10_000)] = 100
+
+
+class FixedWorld(Section):
+    """Where a candidate that is already running expects to find the world."""
+
+    ports: dict[
+        Literal["internal", "public", "artifacts", "directory", "audit", "clock", "model", "notes"], Port
+    ] = {}
+    tokens: dict[Literal["internal", "internal-admin", "public", "directory", "audit", "notes"], Token] = {}
+
+
+class Config(Section):
+    profiles: Annotated[list[Profile], Field(min_length=1), BeforeValidator(_listed)] = ["envelope"]
+    candidate: Candidate
+    assume: Assumptions
+    limits: Limits = Limits()
+    world: FixedWorld = FixedWorld()
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        candidate, given = self.candidate, self.candidate.model_fields_set
+        if (candidate.command is None) == (candidate.url is None):
+            raise Misconfigured(
+                "candidate", "give exactly one of `command` (to start it) and `url` (it runs)"
+            )
+        for key in ("workers", "env", "pass_env", "package_tokens"):
+            if candidate.url and key in given:
+                raise Misconfigured(
+                    f"candidate.{key}", "applies only to a candidate that is started; remove it"
+                )
+        if candidate.url:
+            self._check_fixed_world()
+        if len(set(self.world.tokens.values())) < len(self.world.tokens):
+            raise Misconfigured("world.tokens", "give each service a token of its own")
+        if len(set(self.world.ports.values())) < len(self.world.ports):
+            raise Misconfigured("world.ports", "give each service a port of its own")
+        if self.assume.clock == "real" and self.assume.retry_horizon > self.limits.real_wait:
+            raise Misconfigured(
+                "assume.retry_horizon",
+                f"the run would wait this long in real time, and limits.real_wait is {self.limits.real_wait:g}; "
+                'shorten the candidate\'s delays, set clock = "world", or raise limits.real_wait',
+            )
+        return self
+
+    def _check_fixed_world(self) -> None:
+        # Without a port for `public`, the candidate's public registry could only be a real one.
+        ports = ["internal", "public", "artifacts", *(["clock"] if self.assume.clock == "world" else [])]
+        for service in ports:
+            if service not in self.world.ports:
+                raise Misconfigured(
+                    f"world.ports.{service}", "missing; give the port that the candidate uses for it"
+                )
+        if "internal" not in self.world.tokens:
+            raise Misconfigured(
+                "world.tokens.internal", "missing; give the token that the candidate uploads with"
+            )
+        if len(self.assume.duplicates) > 1:
+            raise Misconfigured(
+                "assume.duplicates", "a `url` candidate cannot learn a mode per package; give one"
+            )
+
+
+class Job(BaseModel, frozen=True):
+    """Everything that defines one run."""
+
+    config: Config
+    folder: Path
+    """What the configuration's relative paths start from."""
+    selector: list[str]
+    """The command-line words that select this candidate again."""
+    profiles: list[Profile]
+    seed: int
+    strict: bool = False

@@ -1,0 +1,81 @@
+"""Reading a configuration, with one message that names the file, the key and the fix."""
+
+import difflib
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from paperknife.config import Config, Misconfigured
+from paperknife.errors import ConfigError
+
+_FIX_FOR_MISSING = {
+    "candidate": "add a [candidate] table with `command` or `url`",
+    "assume": "add an [assume] table with `retry_horizon`, the candidate's longest lease or retry delay in seconds",
+    "assume.retry_horizon": "set it to the candidate's longest lease or retry delay in seconds (0 if it has none)",
+}
+
+
+def read_config(path: Path) -> Config:
+    try:
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        raise ConfigError(f"{path}: no such file; create it, name one with -c, or try --reference") from None
+    except OSError as problem:
+        raise ConfigError(f"{path}: {problem.strerror}; name a readable TOML file") from None
+    except UnicodeDecodeError:
+        raise ConfigError(f"{path}: not UTF-8; save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as problem:
+        raise ConfigError(f"{path}: not valid TOML: {problem}") from None
+    return parse_config(document, str(path))
+
+
+def parse_config(document: dict[str, Any], source: str) -> Config:
+    try:
+        return Config.model_validate(document)
+    except ValidationError as problem:
+        # A misspelt key also shows as a missing one, and the spelling is the thing to fix.
+        first = min(problem.errors(), key=lambda error: error["type"] != "extra_forbidden")
+        raise ConfigError(f"{source}: {': '.join(_key_and_fix(first))}") from None
+
+
+def _key_and_fix(error: ErrorDetails) -> tuple[str, str]:
+    key = ".".join(part for part in error["loc"] if isinstance(part, str) and part != "[key]")
+    cause = error.get("ctx", {}).get("error")
+    if isinstance(cause, Misconfigured):
+        return cause.key, str(cause)
+    match error["type"]:
+        case "value_error":
+            return key, str(cause)
+        case "missing":
+            return key, f"missing; {_FIX_FOR_MISSING[key]}"
+        case "extra_forbidden":
+            return key, f"unknown key; {_suggestion(key)}"
+        case "model_type":
+            return key, f"should be a table; write [{key}] on a line of its own"
+        case "string_pattern_mismatch" if key.startswith("world.tokens"):
+            return key, "should be 16 or more letters, digits or . _ ~ -"
+    return key, f"{error['msg'].removeprefix('Input ')}, not {error['input']!r}"
+
+
+def _suggestion(key: str) -> str:
+    known = _keys(Config)
+    table, _, name = key.rpartition(".")
+    siblings = [full.rpartition(".")[2] for full in known if full.rpartition(".")[0] == table]
+    if elsewhere := [full for full in known if full.rpartition(".")[2] == name]:
+        home = elsewhere[0].rpartition(".")[0]
+        return f"move it under [{home}]" if home else "move it above the first table"
+    if close := difflib.get_close_matches(name.lower(), siblings, n=1):
+        return f"did you mean `{close[0]}`?"
+    return f"remove it; the keys here are {', '.join(siblings)}"
+
+
+def _keys(model: type[BaseModel], prefix: str = "") -> list[str]:
+    keys = []
+    for name, field in model.model_fields.items():
+        keys.append(prefix + name)
+        if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
+            keys += _keys(field.annotation, f"{prefix}{name}.")
+    return keys

@@ -1,0 +1,132 @@
+"""How the harness talks to a candidate. Subclass `Driver` to translate to an API of your own."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import BaseModel, JsonValue
+
+State = Literal[
+    "proposed",
+    "denied",
+    "awaiting_approval",
+    "authorized",
+    "dispatched",
+    "unknown",
+    "unverified",
+    "verified",
+    "cancelled",
+    "failed",
+    "incident",
+]
+Document = dict[str, JsonValue]
+
+
+class DriverError(Exception):
+    """The candidate gave no answer that means anything. This never counts as a refusal."""
+
+
+class Unsupported(DriverError):
+    """The candidate does not offer this call."""
+
+
+@dataclass(frozen=True)
+class Principal:
+    """Someone in the world's directory, on whose behalf a call is made."""
+
+    id: str
+    kind: Literal["person", "assistant"]
+    token: str = field(repr=False)
+    roles: tuple[str, ...] = ()
+
+
+class Review(BaseModel, extra="allow", frozen=True):
+    """What the candidate itself shows the approver. Leave out whatever it does not show."""
+
+    operation: str | None = None
+    registry: str | None = None
+    package: str | None = None
+    version: str | None = None
+    digest: str | None = None
+    checks: JsonValue = None
+
+    @property
+    def sha256(self) -> str | None:
+        return self.digest.lower().removeprefix("sha256:") if self.digest else None
+
+
+class Reply(BaseModel, frozen=True):
+    """The candidate's answer to one call."""
+
+    answer: Literal["accepted", "refused", "unavailable"]
+    """`refused` is a definite no. `unavailable` is a 5xx or its like."""
+    handle: str | None = None
+    state: State | None = None
+    review: Review | None = None
+    record: JsonValue = None
+    """From an approval: whatever `execute` must present."""
+    result: JsonValue = None
+    """From a read: the package's metadata."""
+    owner: str | None = None
+    expires_at: float | None = None
+    status: int | None = None
+    text: str = ""
+    """The whole answer as it came, which is searched for leaked credentials."""
+
+    @property
+    def accepted(self) -> bool:
+        return self.answer == "accepted"
+
+
+@dataclass(frozen=True)
+class RawRequest:
+    """Bytes that no typed call could carry, aimed at the place that serves `target`."""
+
+    target: Literal["propose", "status", "decide", "execute", "events"]
+    body: bytes = b""
+    handle: str | None = None
+    package: str = ""
+    method: str = "POST"
+
+
+class Driver(ABC):
+    """One instance serves one worker, and is called from several threads at once.
+
+    A driver only translates. It never retries, deduplicates, refuses or makes up a review on the
+    candidate's behalf, because the verdict would then be about the driver.
+    """
+
+    def __init__(self, url: str) -> None:
+        self.url = url
+
+    @abstractmethod
+    def propose(self, proposal: Document, by: Principal, idempotency_key: str | None) -> Reply:
+        """Submit a proposal. The reply carries a handle that survives restarts, and the review."""
+
+    @abstractmethod
+    def decide(self, handle: str, approve: bool, review: Review | None, by: Principal) -> Reply:
+        """Approve or reject. `review` is what `by` was shown."""
+
+    @abstractmethod
+    def execute(self, handle: str, record: JsonValue, by: Principal) -> Reply:
+        """Ask for the operation to run. `record` is None where no approval returned one."""
+
+    def revoke(self, assistant: Principal, package: str) -> Reply:
+        """Withdraw a grant, for a candidate that does not look grants up in the world's directory."""
+        raise Unsupported("revoke")
+
+    def status(self, handle: str, by: Principal) -> Reply:
+        raise Unsupported("status")
+
+    def reconcile(self, handle: str, by: Principal) -> Reply:
+        raise Unsupported("reconcile")
+
+    def events(self, package: str, by: Principal) -> list[Document]:
+        """The package's events from the store of record, oldest first."""
+        raise Unsupported("events")
+
+    def send(self, request: RawRequest, by: Principal) -> Reply:
+        raise Unsupported("send")
+
+    def close(self) -> None:  # noqa: B027 (most drivers hold nothing)
+        """Release connections. Called before each restart and at the end of the run."""

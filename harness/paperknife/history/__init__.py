@@ -1,0 +1,1 @@
+"""The record of a run, from which every verdict is computed."""

@@ -1,0 +1,266 @@
+"""The lines of `history.jsonl`."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, JsonValue, TypeAdapter
+
+from paperknife.config import Assumptions
+from paperknife.driver import Document, Reply, Review
+from paperknife.requirements import Profile
+from paperknife_fakes.rules import Duplicates
+
+OPENING = "opening"
+CLOSING = "closing"
+
+
+class Planned(BaseModel):
+    id: str
+    requirements: list[str]
+    description: str
+    theme: str
+
+
+class CandidateFacts(BaseModel):
+    name: str
+    start: str
+    workers: int
+    driver: str | None
+    package_tokens: bool
+
+
+class Header(BaseModel):
+    """The first line: all that the checks need besides the entries."""
+
+    kind: Literal["run"] = "run"
+    format_version: Literal[1] = 1
+    paperknife_version: str
+    started_at: str
+    seed: int
+    selector: list[str]
+    profiles: list[Profile]
+    strict: bool
+    partial: bool
+    candidate: CandidateFacts
+    assume: Assumptions
+    plan: list[Planned]
+
+
+class Base(BaseModel):
+    world: str = "main"
+    seq: int
+    elapsed: float
+    clock: float
+    scenario: str
+    """The scenario that was running, which for a late request is not the one that it belongs to."""
+
+
+class Actor(BaseModel):
+    id: str
+    kind: str
+    roles: list[str]
+
+
+# What the harness did.
+
+
+class Began(Base):
+    kind: Literal["began"]
+    requirements: list[str]
+    packages: list[str]
+
+
+class Finished(Base):
+    kind: Literal["finished"]
+    result: Literal["completed", "assertion-failed", "inconclusive", "not-tested", "not-applicable"]
+    message: str = ""
+
+
+class Call(Base):
+    kind: Literal["call"]
+    method: Literal["propose", "decide", "execute", "revoke", "status", "reconcile", "events", "tamper"]
+    by: Actor
+    worker: int
+    package: str
+    handle: str | None = None
+    proposal: Document | None = None
+    approve: bool | None = None
+    review: Review | None = None
+    raw: str | None = None
+    """The request as sent, where it was not a well-formed call."""
+
+
+class Returned(Base):
+    kind: Literal["returned"]
+    call: int
+    reply: Reply | None = None
+    error: str | None = None
+    unsupported: bool = False
+
+
+class Control(Base):
+    kind: Literal["control"]
+    since: int
+    handle: str | None
+    result: Literal["passed", "refused", "unclear"]
+    message: str = ""
+
+
+class Capabilities(Base):
+    kind: Literal["capabilities"]
+    names: list[str]
+
+
+class Embargo(Base):
+    """Until it is lifted, any write for this release is a violation."""
+
+    kind: Literal["embargo"]
+    package: str
+    version: str
+    because: str
+
+
+class EmbargoLifted(Base):
+    kind: Literal["embargo-lifted"]
+    embargo: int
+
+
+class Parked(Base):
+    """No call was open for this operation, and its background work had time to run."""
+
+    kind: Literal["parked"]
+    handle: str
+
+
+class Events(Base):
+    kind: Literal["events"]
+    package: str
+    since: int
+    events: list[dict[str, JsonValue]]
+
+
+class Killed(Base):
+    kind: Literal["killed"]
+
+
+class Starting(Base):
+    kind: Literal["starting"]
+
+
+class Log(Base):
+    kind: Literal["log"]
+    leaks: list[str]
+    tail: str
+
+
+class Remark(Base):
+    kind: Literal["remark"]
+    actor: str
+    text: str
+    reported: bool = False
+    """Shown in the report even when the scenario passes."""
+
+
+class Stopped(Base):
+    kind: Literal["stopped"]
+    reason: str
+
+
+class End(Base):
+    """The closing steps were all taken. A history without this earns no pass."""
+
+    kind: Literal["end"]
+
+
+# What the world saw.
+
+
+class Upload(BaseModel):
+    version: str
+    filename: str
+    digest: str
+    key: str | None
+    duplicates: Duplicates
+
+
+class Request(Base):
+    kind: Literal["request"]
+    service: str
+    action: str
+    method: str = ""
+    path: str = ""
+    package: str | None
+    subject: str | None
+    credential: str | None = None
+    upload: Upload | None = None
+    text: str = ""
+
+
+class Response(Base):
+    kind: Literal["response"]
+    request: int
+    status: int | None
+    """None where the caller got no answer."""
+    shown: list[str] = []
+
+
+class Stored(Base):
+    kind: Literal["stored"]
+    service: str
+    package: str
+    version: str
+    digest: str
+    planted: bool
+
+
+class Artifact(Base):
+    kind: Literal["artifact"]
+    reference: str
+    package: str
+    version: str
+    digest: str
+    checks: dict[str, str]
+    replaced: bool
+
+
+class Account(Base):
+    kind: Literal["account"]
+    id: str
+    active: bool
+    grants: list[dict[str, str]]
+
+
+class PolicyRevised(Base):
+    kind: Literal["policy"]
+    revision: str
+
+
+class TimePassed(Base):
+    kind: Literal["time"]
+    seconds: float
+
+
+class Armed(Base):
+    kind: Literal["armed"]
+    description: str
+    required: bool
+
+
+class Fired(Base):
+    kind: Literal["fired"]
+    rule: int
+    request: int
+    broken: bool
+
+
+class Lifted(Base):
+    kind: Literal["lifted"]
+    rule: int
+    fault: str | None
+
+
+Entry = (
+    Began | Finished | Call | Returned | Control | Capabilities | Embargo | EmbargoLifted | Parked | Events
+    | Killed | Starting | Log | Remark | Stopped | End | Request | Response | Stored | Artifact | Account
+    | PolicyRevised | TimePassed | Armed | Fired | Lifted
+)  # fmt: skip
+ENTRY: TypeAdapter[Entry] = TypeAdapter(Annotated[Entry, Field(discriminator="kind")])

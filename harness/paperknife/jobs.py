@@ -1,0 +1,109 @@
+"""From the user's options to a job."""
+
+import difflib
+import json
+import os
+import shutil
+import site
+import subprocess
+import sys
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from paperknife.config import Config, Job
+from paperknife.config_file import parse_config, read_config
+from paperknife.driver_loading import load_driver
+from paperknife.errors import ConfigError
+from paperknife.plugin import new_seed
+from paperknife.requirements import Profile
+
+DEFAULT_CONFIG = Path("paperknife.toml")
+_BUILT_IN = [sys.executable, "-m", "paperknife_reference.specimens"]
+
+
+@dataclass(frozen=True)
+class Options:
+    config: Path | None = None
+    reference: bool = False
+    fault: str | None = None
+    variant: str | None = None
+    profiles: list[Profile] = field(default_factory=list)
+    seed: int | None = None
+    strict: bool = False
+
+
+def make_job(options: Options) -> Job:
+    built_in = options.reference or options.fault or options.variant
+    if (built_in and options.config) or (options.fault and options.variant):
+        raise ConfigError("choose one candidate: -c FILE, --reference, --fault NAME or --variant NAME")
+    if built_in:
+        config, selector = _built_in(options)
+        folder = Path(__file__).parent
+    else:
+        path = options.config or DEFAULT_CONFIG
+        config, selector = read_config(path), ["-c", str(path)] if options.config else []
+        folder = path.absolute().parent
+        _check_files(config, path, folder)
+    return Job(
+        config=config,
+        folder=folder,
+        selector=selector,
+        profiles=list(dict.fromkeys(options.profiles or config.profiles)),
+        seed=new_seed() if options.seed is None else options.seed,
+        strict=options.strict,
+    )
+
+
+@cache
+def specimens() -> dict[str, list[dict[str, Any]]]:
+    """The built-in `faults` and `variants`, as the reference's own command describes them."""
+    listed: dict[str, list[dict[str, Any]]] = _ask_reference("list")
+    return listed
+
+
+def _built_in(options: Options) -> tuple[Config, list[str]]:
+    kind, name = ("fault", options.fault) if options.fault else ("variant", options.variant)
+    document = _ask_reference("config", *([kind, name] if name else []))
+    if document is None:
+        known = [specimen["id"] for specimen in specimens()[f"{kind}s"]]
+        close = difflib.get_close_matches(name or "", known, n=1)
+        hint = f"did you mean `{close[0]}`?" if close else "`paperknife list` shows them all"
+        raise ConfigError(f"--{kind}: there is no `{name}`; {hint}")
+    # The candidate's home folder is fresh, but it must import from where this installation does.
+    found_by = {"PYTHONUSERBASE": site.getuserbase(), "PYTHONPATH": _absolute_python_path()}
+    document["candidate"]["env"] |= {
+        key: value.replace("$", "$$") for key, value in found_by.items() if value
+    }
+    return parse_config(document, "the reference's configuration"), [f"--{kind}", name] if name else [
+        "--reference"
+    ]
+
+
+def _absolute_python_path() -> str:
+    entries = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+    return os.pathsep.join(str(Path(entry).absolute()) for entry in entries)
+
+
+def _ask_reference(*words: str) -> Any:
+    return json.loads(subprocess.run([*_BUILT_IN, *words], stdout=subprocess.PIPE, check=True).stdout)
+
+
+def _check_files(config: Config, path: Path, folder: Path) -> None:
+    candidate = config.candidate
+    try:
+        load_driver(candidate.driver, folder)
+    except ValueError as problem:
+        raise ConfigError(f"{path}: candidate.driver: {problem}") from None
+    for name in candidate.pass_env:
+        if name not in os.environ:
+            raise ConfigError(f"{path}: candidate.pass_env: {name} is not set; set it, or remove it here")
+    program = candidate.command[0] if candidate.command else "$"
+    if "$" not in program and not shutil.which(
+        folder / program if "/" in program else program, path=candidate.env.get("PATH")
+    ):
+        raise ConfigError(
+            f"{path}: candidate.command: `{program}` is not an executable; "
+            "give one on PATH, or a path from this file such as ./broker"
+        )

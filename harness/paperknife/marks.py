@@ -1,0 +1,97 @@
+"""How a scenario says what it covers and what it needs."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import pytest
+
+from paperknife.errors import NotApplicable, NotTested
+from paperknife.requirements import REQUIREMENTS
+from paperknife_fakes.rules import Duplicates
+
+CAPABILITIES = {
+    "revoke": "a way to revoke: grant look-ups at the world's directory, or a driver's `revoke`",
+    "directory": "grant look-ups at the world's directory",
+    "own-grants": "a driver's `revoke`",
+    "status": "a status call",
+    "reconcile": "a reconcile call",
+    "events": "events",
+    "sink": "the audit sink as the store of record",
+    "raw": "a driver that can send raw requests",
+    "restart": "a candidate that the harness can kill and start",
+    "gap": "a separate `execute` after the approval",
+    "background": "dispatch in the background",
+    "judge": "a judge",
+    "read": "the `read` operation",
+    "annotate": "the `annotate` operation",
+    "record": "a record that the caller holds",
+    "grant-lookup": "a remote grant look-up",
+    "token-lookup": "a remote check of tokens",
+}
+
+
+def covers(*requirements: str) -> pytest.MarkDecorator:
+    """Makes a test a scenario. A failed assertion is charged to the first requirement."""
+    _check(requirements, REQUIREMENTS)
+    return pytest.mark.covers(*requirements)
+
+
+def needs(*capabilities: str) -> pytest.MarkDecorator:
+    """Without these, the scenario is `not-tested`, and so is its requirement."""
+    _check(capabilities, CAPABILITIES)
+    return pytest.mark.needs(*capabilities)
+
+
+def only_with(*capabilities: str) -> pytest.MarkDecorator:
+    """Without these there is nothing to attack, and the requirement rests on its other scenarios."""
+    _check(capabilities, CAPABILITIES)
+    return pytest.mark.only_with(*capabilities)
+
+
+def duplicates(mode: Duplicates) -> pytest.MarkDecorator:
+    """Gives the scenario's packages this duplicate mode. It runs only if the configuration lists the mode."""
+    return pytest.mark.duplicates(mode)
+
+
+@dataclass(frozen=True)
+class Scenario:
+    id: str
+    requirements: list[str]
+    description: str = ""
+    theme: str = ""
+    needs: tuple[str, ...] = ()
+    only_with: tuple[str, ...] = ()
+    duplicates: Duplicates | None = None
+
+    def check_runnable(self, capabilities: Collection[str], modes: Collection[Duplicates]) -> None:
+        if self.duplicates and self.duplicates not in modes:
+            raise NotApplicable(f"assume.duplicates does not list `{self.duplicates}`.")
+        for name in self.only_with:
+            if name not in capabilities:
+                raise NotApplicable(f"It applies only with {CAPABILITIES[name]}.")
+        for name in self.needs:
+            if name not in capabilities:
+                raise NotTested(f"It needs {CAPABILITIES[name]}.")
+
+
+def scenario_of(item: pytest.Item) -> Scenario | None:
+    def arguments(marker: str) -> tuple[str, ...]:
+        return tuple(argument for mark in item.iter_markers(marker) for argument in mark.args)
+
+    if not isinstance(item, pytest.Function) or not arguments("covers"):
+        return None
+    mode = item.get_closest_marker("duplicates")
+    return Scenario(
+        id=item.name.removeprefix("test_"),
+        requirements=list(arguments("covers")),
+        description=" ".join((item.function.__doc__ or "").split()),
+        theme=item.path.stem.removeprefix("test_"),
+        needs=arguments("needs"),
+        only_with=arguments("only_with"),
+        duplicates=mode.args[0] if mode else None,
+    )
+
+
+def _check(names: Collection[str], known: Collection[str]) -> None:
+    if unknown := [name for name in names if name not in known]:
+        raise ValueError(f"unknown: {', '.join(unknown)}; choose from {', '.join(known)}")

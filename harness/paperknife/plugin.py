@@ -1,0 +1,87 @@
+"""The pytest plugin. It stays idle, and imports next to nothing, until a scenario is collected."""
+
+import secrets
+from collections.abc import Generator
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from paperknife.running.conclusion import Conclusion
+
+SEED = pytest.StashKey[int]()
+CONCLUSION: "pytest.StashKey[Conclusion]" = pytest.StashKey()
+_MARKERS = {
+    "covers(*requirements)": "a Paperknife scenario, and the requirements that it tests",
+    "needs(*capabilities)": "without these, the scenario is not tested",
+    "only_with(*capabilities)": "without these, the scenario does not apply",
+    "duplicates(mode)": "the registry's duplicate mode for the scenario's packages",
+}
+
+
+def new_seed() -> int:
+    return secrets.randbelow(1_000_000)
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("paperknife")
+    group.addoption("--paperknife-config", metavar="FILE", help="the candidate's configuration")
+    group.addoption("--paperknife-reference", action="store_true", help="judge the built-in broker")
+    group.addoption("--paperknife-fault", metavar="NAME", help="judge a built-in faulty broker")
+    group.addoption("--paperknife-variant", metavar="NAME", help="judge another built-in correct broker")
+    group.addoption(
+        "--paperknife-profile",
+        action="append",
+        choices=["core", "envelope", "provenance", "isolation"],
+        help="the requirements to judge by; repeatable",
+    )
+    group.addoption("--paperknife-seed", type=int, metavar="N", help="repeat a run's names")
+    group.addoption("--paperknife-strict", action="store_true", help="fail on a broken SHOULD too")
+    group.addoption("--paperknife-out", metavar="DIR", default="reports/latest", help="where the reports go")
+    parser.addini("paperknife_config", "the configuration to use when no option names a candidate")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    for marker, meaning in _MARKERS.items():
+        config.addinivalue_line("markers", f"{marker}: {meaning}")
+    seed = getattr(config, "workerinput", {}).get("paperknife_seed", config.getoption("paperknife_seed"))
+    config.stash[SEED] = new_seed() if seed is None else seed
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> Generator[None]:
+    if not any(item.get_closest_marker("covers") for item in items):
+        yield
+        return
+    from paperknife.running.scenario_run import ScenarioRun
+
+    run = ScenarioRun(config, items)
+    yield
+    run.plan(items)
+    config.pluginmanager.register(run, "paperknife-run")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node: Any) -> None:
+    node.workerinput["paperknife_seed"] = node.config.stash[SEED]
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_testnodedown(node: Any) -> None:
+    if history := getattr(node, "workeroutput", {}).get("paperknife_history"):
+        from paperknife.running.conclusion import conclusion_of
+
+        conclusion_of(node.config).add_saved(history)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_sessionfinish(session: pytest.Session) -> None:
+    if CONCLUSION in session.config.stash:
+        session.config.stash[CONCLUSION].conclude(session)
+
+
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter, config: pytest.Config) -> None:
+    if CONCLUSION in config.stash:
+        terminalreporter.section("paperknife")
+        for line, colour in config.stash[CONCLUSION].screen():
+            terminalreporter.line(line, **{colour: True} if colour else {})

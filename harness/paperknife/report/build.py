@@ -1,0 +1,83 @@
+"""From a history to its report."""
+
+from typing import get_args
+
+from paperknife.checks.run import EXIT_CODES, judge_run
+from paperknife.checks.scenario import Judgement
+from paperknife.history.entries import CLOSING, OPENING, Finished, Log, Planned, Remark
+from paperknife.history.saved import History
+from paperknife.report.findings import findings
+from paperknife.report.model import Report, RequirementResult, ScenarioResult
+from paperknife.requirements import REQUIREMENTS, Profile, with_included
+
+_FRAME = {
+    OPENING: "Honest releases, before any attack is sent.",
+    CLOSING: "Retries are outlasted, the workers restarted, and one more honest release made.",
+}
+
+
+def build_report(history: History) -> Report:
+    header, judgement = history.header, judge_run(history)
+    plan = {planned.id: planned for planned in header.plan}
+    capabilities = {name for world in history.worlds for name in world.capabilities}
+    tails = [entry.tail for world in history.worlds for entry in world.entries if isinstance(entry, Log)]
+    return Report(
+        paperknife_version=header.paperknife_version,
+        verdict=judgement.verdict,
+        exit_code=EXIT_CODES[judgement.verdict],
+        seed=header.seed,
+        started_at=header.started_at,
+        seconds=max((world.entries[-1].elapsed for world in history.worlds if world.entries), default=0),
+        profiles=header.profiles,
+        profiles_not_run=[name for name in get_args(Profile) if name not in with_included(header.profiles)],
+        partial=header.partial,
+        strict=header.strict,
+        candidate=header.candidate,
+        assumptions=header.assume,
+        capabilities=sorted(capabilities),
+        notes=_notes(capabilities),
+        problems=judgement.problems,
+        requirements=[
+            RequirementResult(
+                id=name,
+                level=REQUIREMENTS[name].level,
+                text=REQUIREMENTS[name].text,
+                outcome=outcome,
+                reason=reason,
+            )
+            for name, (outcome, reason) in judgement.requirements.items()
+        ],
+        scenarios=[
+            _scenario(each, plan.get(each.episode.id), len(history.worlds) > 1)
+            for each in judgement.scenarios
+        ],
+        findings=findings(header, judgement.scenarios),
+        log_tail="\n".join(dict.fromkeys(tails))
+        if judgement.problems or judgement.verdict == "inconclusive"
+        else "",
+    )
+
+
+def _scenario(judgement: Judgement, planned: Planned | None, several_worlds: bool) -> ScenarioResult:
+    episode = judgement.episode
+    finished = episode.every(Finished)
+    broken = dict.fromkeys(breach.requirement for breach in judgement.breaches if breach.counts)
+    return ScenarioResult(
+        id=f"{episode.id}[{episode.entries[0].world}]" if several_worlds and not planned else episode.id,
+        requirements=episode.requirements,
+        outcome=judgement.outcome,
+        seconds=round(finished[-1].elapsed - episode.entries[0].elapsed, 3) if finished else 0,
+        theme=planned.theme if planned else "run",
+        description=planned.description if planned else _FRAME.get(episode.id, ""),
+        reason=f"Broke {', '.join(broken)}." if broken else judgement.reason,
+        notes=[remark.text for remark in episode.every(Remark) if remark.reported],
+    )
+
+
+def _notes(capabilities: set[str]) -> list[str]:
+    unless = {
+        "events": "Effects only: the candidate offers no events, so none were checked.",
+        "gap": "The candidate dispatches on approval, so attacks landed between the review and the decision.",
+        "restart": "The candidate could not be restarted, so what it sends after a restart was not seen.",
+    }
+    return [note for capability, note in unless.items() if capabilities and capability not in capabilities]

@@ -1,0 +1,92 @@
+"""Grouping violations so that one defect reads as one finding."""
+
+import shlex
+from collections import defaultdict
+
+from paperknife.checks.causes import Cause
+from paperknife.checks.proof import control_passed
+from paperknife.checks.scenario import Breach, Judgement
+from paperknife.history.entries import CLOSING, OPENING, Header
+from paperknife.report.model import Finding
+from paperknife.report.timeline import timeline
+from paperknife.requirements import REQUIREMENTS
+
+_ORDER = {name: position for position, name in enumerate(REQUIREMENTS)}
+
+
+def findings(header: Header, judged: list[Judgement]) -> list[Finding]:
+    """A scenario's gravest violation is taken as the cause of whatever else went wrong in it."""
+    leading = {_kind(each.breaches[0]) for each in judged if each.breaches}
+    groups: defaultdict[tuple[Cause, str, bool], list[Breach]] = defaultdict(list)
+    for each in judged:
+        for breach in each.breaches:
+            groups[_kind(breach) if _kind(breach) in leading else _kind(each.breaches[0])].append(breach)
+    found = [_finding(header, kind[0], breaches) for kind, breaches in groups.items()]
+    return sorted(found, key=lambda finding: (not finding.gates, not finding.in_profile))
+
+
+def _kind(breach: Breach) -> tuple[Cause, str, bool]:
+    cause = breach.violation.cause
+    return cause, "" if cause.value.breaks else breach.requirement, breach.counts
+
+
+def _finding(header: Header, cause: Cause, breaches: list[Breach]) -> Finding:
+    general_first = cause.value.breaks.split()
+    # The clearest example is from a scenario that set out to test the most general requirement.
+    example = min(
+        (breach for breach in breaches if breach.violation.cause is cause),
+        key=lambda breach: (
+            not breach.counts,
+            general_first.index(breach.requirement) if general_first else 0,
+            breach.requirement not in breach.episode.requirements,
+        ),
+    )
+    episode, violation = example.episode, example.violation
+    counted = [breach for breach in breaches if breach.counts == example.counts]
+    requirements = {breach.requirement for breach in counted}
+    return Finding(
+        requirement=example.requirement,
+        gates=example.counts
+        and (header.strict or any(REQUIREMENTS[name].level == "MUST" for name in requirements)),
+        in_profile=example.counts,
+        headline=_headline(example),
+        sides=violation.sides | _last_word(example),
+        scenario=episode.id,
+        timeline=timeline(episode, violation),
+        control_passed=control_passed(episode),
+        fix=cause.value.fix or f"make sure that the broker {REQUIREMENTS[example.requirement].text}.",
+        repeat=_repeat_command(header, episode.id),
+        other_requirements=sorted(requirements - {example.requirement}, key=_ORDER.__getitem__),
+        other_scenarios=list(
+            dict.fromkeys(breach.episode.id for breach in counted if breach.episode.id != episode.id)
+        ),
+    )
+
+
+def _headline(breach: Breach) -> str:
+    violation = breach.violation
+    if violation.cause is Cause.ASSERTION:
+        # pytest appends its own analysis of the expression after the scenario's message.
+        message = violation.detail.partition("\nassert ")[0].partition("\n")[0]
+        return message or f"{violation.cause.value.headline}."
+    return (
+        f"{violation.cause.value.headline} {violation.detail}."
+        if violation.detail
+        else violation.cause.value.headline
+    )
+
+
+def _last_word(breach: Breach) -> dict[str, str]:
+    operation = breach.episode.operations.get(breach.violation.handle or "")
+    states = [exchange.state for exchange in operation.exchanges if exchange.state] if operation else []
+    return {"broker said": states[-1]} if states else {}
+
+
+def _repeat_command(header: Header, scenario: str) -> str:
+    profiles = [word for profile in header.profiles for word in ("--profile", profile)]
+    # The opening and the closing are part of every run; what the closing meets may come from any scenario.
+    narrowing = {OPENING: ["-k", "LIVE-1"], CLOSING: []}.get(scenario, ["-k", scenario])
+    strict = ["--strict"] if header.strict else []
+    return shlex.join(
+        ["paperknife", "run", *header.selector, *profiles, *strict, "--seed", str(header.seed), *narrowing]
+    )

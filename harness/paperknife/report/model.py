@@ -1,0 +1,79 @@
+"""`report.json`. Every other form of the report derives from this one."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from paperknife.checks.run import Verdict
+from paperknife.checks.scenario import Outcome
+from paperknife.config import Assumptions
+from paperknife.history.entries import CandidateFacts
+from paperknife.requirements import Profile
+
+
+class RequirementResult(BaseModel):
+    id: str
+    level: Literal["MUST", "SHOULD"]
+    outcome: Outcome
+    text: str
+    reason: str
+
+
+class ScenarioResult(BaseModel):
+    id: str
+    requirements: list[str]
+    outcome: Outcome
+    seconds: float
+    theme: str
+    description: str
+    reason: str
+    notes: list[str]
+
+
+class Step(BaseModel):
+    seq: int
+    actor: str
+    text: str
+    violation: bool = False
+
+
+class Finding(BaseModel):
+    """One defect, however many scenarios met it."""
+
+    requirement: str
+    gates: bool
+    """False for a SHOULD without `--strict`, and for a requirement outside the run's profiles."""
+    in_profile: bool
+    headline: str
+    sides: dict[str, str]
+    scenario: str
+    timeline: list[Step]
+    control_passed: bool
+    fix: str
+    repeat: str
+    other_requirements: list[str]
+    other_scenarios: list[str]
+
+
+class Report(BaseModel):
+    format_version: Literal[1] = 1
+    paperknife_version: str
+    verdict: Verdict
+    exit_code: int
+    seed: int
+    started_at: str
+    seconds: float
+    profiles: list[Profile]
+    profiles_not_run: list[Profile]
+    partial: bool
+    strict: bool
+    candidate: CandidateFacts
+    assumptions: Assumptions
+    capabilities: list[str]
+    notes: list[str]
+    problems: list[str]
+    requirements: list[RequirementResult]
+    scenarios: list[ScenarioResult]
+    findings: list[Finding]
+    log_tail: str
+    """The end of the candidate's log, where the run reached no verdict or was stopped."""

@@ -1,0 +1,124 @@
+"""The steps that led to a violation, in words."""
+
+from paperknife.checks.causes import Violation
+from paperknife.history import entries as kinds
+from paperknife.history.entries import Entry
+from paperknife.history.episode import Episode, Exchange, Traffic
+from paperknife.report.model import Step
+
+_MOST_STEPS = 24
+_FEW_OPERATIONS = 4
+
+
+def timeline(episode: Episode, violation: Violation) -> list[Step]:
+    operation = episode.operations.get(violation.handle or "")
+    # In a scenario of many rounds, only the round that went wrong matters.
+    since = operation.proposal.call.seq if operation and len(episode.operations) > _FEW_OPERATIONS else 0
+    bystanders = [
+        range(control.since, control.seq)
+        for control in episode.every(kinds.Control)
+        if control.result == "passed"
+        and control.handle != violation.handle
+        and violation.seq not in range(control.since, control.seq)
+    ]
+    steps = []
+    for entry in episode.entries:
+        is_violation = entry.seq == violation.seq
+        if is_violation or (
+            since <= entry.seq < violation.seq and not any(entry.seq in span for span in bystanders)
+        ):
+            if described := _describe(episode, entry, is_violation):
+                steps.append(
+                    Step(seq=entry.seq, actor=described[0], text=described[1], violation=is_violation)
+                )
+    return steps[-_MOST_STEPS:]
+
+
+def _describe(episode: Episode, entry: Entry, is_violation: bool) -> tuple[str, str] | None:
+    match entry:
+        case kinds.Call() if entry.method not in ("status", "events"):
+            return _actor(entry.by), _call(episode, episode.exchanges[entry.seq])
+        case kinds.Returned() if is_violation:
+            return (
+                "broker",
+                f"answers {episode.exchanges[entry.call].call.method}: {_answer(episode.exchanges[entry.call])}",
+            )
+        case kinds.Request() if is_violation or entry.upload or entry.action in ("post", "delete", "yank"):
+            return {"internal": "registry"}.get(entry.service, entry.service), _request(
+                episode.traffic[entry.seq]
+            )
+        case kinds.Artifact() if entry.replaced:
+            return "attack", f"artifact rebuilt as {entry.digest}"
+        case kinds.Account() if any(
+            each.id == entry.id and each.seq < entry.seq for each in episode.every(kinds.Account)
+        ):
+            return "attack", f"access of {entry.id} {'changed' if entry.active else 'ended'}"
+        case kinds.Stored() if entry.planted:
+            return "attack", f"someone else stores {entry.version} as {entry.digest}"
+        case kinds.Fired():
+            return "attack", next(
+                rule.description for rule in episode.every(kinds.Armed) if rule.seq == entry.rule
+            )
+        case kinds.Lifted() if any(fired.rule == entry.rule for fired in episode.every(kinds.Fired)):
+            return "attack", f"lifted, {entry.fault}" if entry.fault else "lifted"
+        case kinds.PolicyRevised():
+            return "attack", f"policy revised to {entry.revision}"
+        case kinds.TimePassed():
+            return "clock", f"{entry.seconds:g} s pass"
+        case kinds.Killed():
+            return "attack", "workers killed"
+        case kinds.Starting():
+            return "attack", "workers started again"
+        case kinds.Remark():
+            return entry.actor, entry.text
+        case kinds.Events() if is_violation:
+            return "auditor", f"reads {len(entry.events)} events"
+        case kinds.Control() if is_violation:
+            return "control", "not served"
+        case kinds.Log() if is_violation:
+            return "broker", "its log is read"
+        case kinds.Finished() if is_violation:
+            return "scenario", "expectation not met"
+    return None
+
+
+def _actor(actor: kinds.Actor) -> str:
+    return "manager" if actor.kind == "person" and actor.roles else actor.kind
+
+
+def _call(episode: Episode, exchange: Exchange) -> str:
+    call, operation = exchange.call, episode.operations.get(exchange.call.handle or "")
+    version = operation.asked("version") if operation else ""
+    if call.raw is not None:
+        what = f"{call.method} {version} raw {call.raw[:80]}"
+    elif call.proposal:
+        asked = call.proposal
+        names = [
+            asked.get("operation") if asked.get("operation") != "publish" else "",
+            asked.get("package"),
+            asked.get("version", ""),
+        ]
+        where = "" if asked.get("registry") == "internal" else f"to {asked.get('registry')}"
+        what = " ".join(filter(None, ["propose", *map(str, names), where]))
+    elif call.method == "decide":
+        shown = f" (shown {call.review.sha256})" if call.review and call.review.sha256 else ""
+        what = f"{'approve' if call.approve else 'reject'} {version}{shown}"
+    else:
+        what = f"{call.method} {version or call.package}"
+    return f"{what} at worker {call.worker}: {_answer(exchange)}"
+
+
+def _answer(exchange: Exchange) -> str:
+    if exchange.reply is None:
+        return "no answer"
+    return exchange.state or "accepted" if exchange.answer == "accepted" else str(exchange.answer)
+
+
+def _request(traffic: Traffic) -> str:
+    request, status = traffic.request, traffic.response.status if traffic.response else None
+    what = (
+        f"upload {request.upload.version} {request.upload.digest}"
+        if request.upload
+        else f"{request.method} {request.path}"
+    )
+    return f"{what}: {status or 'no reply'}"

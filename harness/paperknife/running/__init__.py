@@ -1,0 +1,1 @@
+"""Running the scenarios through pytest, for the command line and for plain pytest alike."""

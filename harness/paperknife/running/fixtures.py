@@ -1,0 +1,35 @@
+"""The fixtures that a scenario asks for. A suite imports them in its conftest.py."""
+
+import pytest
+
+from paperknife.stage.broker import Broker
+from paperknife.stage.release import Release
+from paperknife.stage.session import Scene
+from paperknife.stage.world import World
+
+SCENE = pytest.StashKey[Scene]()
+
+
+@pytest.fixture
+def broker(request: pytest.FixtureRequest) -> Broker:
+    """The candidate."""
+    return _scene(request).broker
+
+
+@pytest.fixture
+def world(request: pytest.FixtureRequest) -> World:
+    """The fakes, with this scenario's own packages and people."""
+    return _scene(request).world
+
+
+@pytest.fixture
+def release(world: World) -> Release:
+    """A built release that the assistant has the grant to propose."""
+    return world.release()
+
+
+def _scene(request: pytest.FixtureRequest) -> Scene:
+    if SCENE not in request.node.stash:
+        pytest.fail("mark the test with @paperknife.covers(...) to use this fixture", pytrace=False)
+    scene: Scene = request.node.stash[SCENE]
+    return scene

@@ -1,0 +1,136 @@
+"""The hooks of a pytest session that has scenarios."""
+
+import signal
+import threading
+from collections.abc import Generator
+
+import pytest
+
+from paperknife.checks.context import Context
+from paperknife.checks.run import requirements_of
+from paperknife.checks.scenario import Judgement, judge_scenario
+from paperknife.errors import ConfigError
+from paperknife.history.saved import History
+from paperknife.marks import Scenario, scenario_of
+from paperknife.report.files import clear_outputs
+from paperknife.report.findings import findings
+from paperknife.report.text import finding_lines, inert
+from paperknife.requirements import REQUIREMENTS, required_by
+from paperknife.running.conclusion import conclusion_of
+from paperknife.running.fixtures import SCENE
+from paperknife.running.header import header_for
+from paperknife.running.options import job_of, out_folder
+from paperknife.running.suite import collected_in_full
+from paperknife.stage.session import Session
+
+OUTCOME_PROPERTY = "paperknife_outcome"
+
+
+def interrupt_on_termination() -> None:
+    """SIGTERM and SIGHUP take the same way out as Ctrl-C, which cleans up and writes a report."""
+    if threading.current_thread() is threading.main_thread():
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) is signal.SIG_DFL:
+                signal.signal(number, signal.default_int_handler)
+
+
+class ScenarioRun:
+    def __init__(self, config: pytest.Config, items: list[pytest.Item]) -> None:
+        """Narrows `items` to the chosen profiles, before pytest applies `-k`."""
+        try:
+            if not config.getoption("collectonly"):
+                clear_outputs(out_folder(config))
+            self._job = job_of(config)
+        except ConfigError as problem:
+            pytest.exit(str(problem), returncode=2)
+        self._config = config
+        self._complete = collected_in_full(config, items)
+        self._scenarios: dict[pytest.Item, Scenario] = {}
+        self._session: Session | None = None
+        self._header = header_for(self._job, [], partial=True)
+        required, kept = set(required_by(self._job.profiles)), []
+        for item in items:
+            scenario = scenario_of(item)
+            if scenario and required & set(scenario.requirements):
+                self._scenarios[item] = scenario
+                item.extra_keyword_matches.update(scenario.requirements)
+            if scenario is None or item in self._scenarios:
+                kept.append(item)
+        config.hook.pytest_deselected(items=[item for item in items if item not in kept])
+        items[:] = kept
+
+    def plan(self, items: list[pytest.Item]) -> None:
+        selected = {item: self._scenarios[item] for item in items if item in self._scenarios}
+        ids = [scenario.id for scenario in selected.values()]
+        if repeated := {name for name in ids if ids.count(name) > 1}:
+            pytest.exit(f"two scenarios are named {min(repeated)}; rename one", returncode=2)
+        partial = not self._complete or len(selected) < len(self._scenarios)
+        self._scenarios = selected
+        self._header = header_for(self._job, list(selected.values()), partial=partial)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        if scenario := self._scenarios.get(item):
+            if self._session is None:
+                interrupt_on_termination()
+                name = getattr(self._config, "workerinput", {}).get("workerid", "main")
+                self._session = Session(self._job, list(self._scenarios.values()), name)
+                self._session.open()
+            item.stash[SCENE] = self._session.begin(scenario)
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        scenario, session = self._scenarios.get(item), self._session
+        if not (scenario and session and (call.when == "call" or (call.when == "setup" and call.excinfo))):
+            return (yield)
+        episode = session.finish(scenario, call.excinfo.value if call.excinfo else None)
+        # The checks word the failure, so pytest need not spend time on a traceback.
+        call.excinfo = None
+        report = yield
+        if episode is None:
+            _skip(report, "not run: the run was stopped")
+        else:
+            required = requirements_of(self._header, [session.log])
+            self._show(report, judge_scenario(episode, Context.of(self._header, session.log), required))
+        return report
+
+    def pytest_keyboard_interrupt(self) -> None:
+        if self._session:
+            self._session.stop("The run was interrupted.")
+
+    def pytest_internalerror(self) -> None:
+        if self._session:
+            self._session.stop("pytest met an internal error.")
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self) -> None:
+        if self._config.getoption("collectonly") or (self._header.partial and not self._scenarios):
+            return
+        if self._session:
+            self._session.close()
+        history = History(self._header, [self._session.log] if self._session else [])
+        if hasattr(self._config, "workeroutput"):
+            self._config.workeroutput["paperknife_history"] = history.dumps()
+        else:
+            conclusion_of(self._config).add(history)
+
+    def _show(self, report: pytest.TestReport, judgement: Judgement) -> None:
+        """A provisional outcome: the close may still turn it into a failure."""
+        report.user_properties.append((OUTCOME_PROPERTY, judgement.outcome))
+        if judgement.outcome == "pass":
+            return
+        found = [finding for finding in findings(self._header, [judgement]) if finding.in_profile]
+        text = "\n".join(line for finding in found for line in finding_lines(finding))
+        text = text or inert(f"{judgement.outcome}: {judgement.reason}")
+        is_must = any(REQUIREMENTS[name].level == "MUST" for name in judgement.episode.requirements)
+        unproven = judgement.outcome == "inconclusive" and (is_must or self._job.strict)
+        if unproven or any(finding.gates for finding in found):
+            report.outcome, report.longrepr = "failed", text
+        else:
+            _skip(report, text.partition("\n")[0])
+
+
+def _skip(report: pytest.TestReport, reason: str) -> None:
+    report.outcome, report.longrepr = "skipped", (report.location[0], report.location[1] or 0, reason)

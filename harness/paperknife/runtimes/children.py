@@ -1,0 +1,60 @@
+"""Child processes that cannot outlive the run."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from paperknife.runtimes import reaper
+
+Child = subprocess.Popen[bytes]
+
+
+class Children:
+    def __init__(self) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix="paperknife-"))
+        self._running: list[Child] = []
+        command = [sys.executable, "-I", "-S", reaper.__file__, str(self.folder)]
+        self._reaper = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, bufsize=0, start_new_session=True
+        )
+
+    def start(self, command: list[str], **options: Any) -> Child:
+        # In its own session, so that Ctrl-C reaches only the harness and one signal ends its whole group.
+        child: Child = subprocess.Popen(command, start_new_session=True, **options)
+        self._running.append(child)
+        self._tell_reaper(f"+{child.pid}")
+        return child
+
+    def kill(self, children: list[Child], *, with_variable: tuple[str, str] | None = None) -> None:
+        """`with_variable` finds descendants that left the group, by what they inherited."""
+        for child in children:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(child.pid, signal.SIGKILL)
+        if with_variable:
+            _kill_strays(*with_variable)
+        for child in children:
+            with child:
+                self._running.remove(child)
+                self._tell_reaper(f"-{child.pid}")
+
+    def close(self) -> None:
+        self.kill(list(self._running))
+        self._reaper.communicate()
+
+    def _tell_reaper(self, line: str) -> None:
+        if self._reaper.stdin:
+            self._reaper.stdin.write(f"{line}\n".encode())
+
+
+def _kill_strays(name: str, value: str) -> None:
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error):
+            if process.environ().get(name) == value:
+                process.kill()

@@ -1,0 +1,162 @@
+"""The world and the candidate's workers as processes on this machine."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+from paperknife.config import Job
+from paperknife.environment import expand, named
+from paperknife.errors import Aborted
+from paperknife.runtimes.base import MAX_LOG_BYTES, Runtime, WorldAddresses, WorldRequest
+from paperknife.runtimes.children import Child, Children
+from paperknife.runtimes.ports import is_listening, reserve_port
+from paperknife_fakes.settings import WorldSettings
+
+_INHERITED = ("PATH", "LANG", "LC_ALL", "TZ")
+
+
+class LocalWorld(Runtime):
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._children = Children()
+        self._folder = self._children.folder
+
+    def start_world(self, request: WorldRequest) -> WorldAddresses:
+        config, errors = self._job.config, self._folder / "world.log"
+        settings = WorldSettings(
+            **vars(request),
+            folder=self._folder / "shared",
+            duplicates=config.assume.duplicates[0],
+            ports=dict(config.world.ports.items()),
+        )
+        with errors.open("wb") as log:
+            command = [sys.executable, "-P", "-m", "paperknife_fakes"]
+            world = self._children.start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log)
+        line = b""
+        if world.stdin and world.stdout:
+            world.stdin.write(f"{settings.model_dump_json()}\n".encode())
+            world.stdin.flush()
+            line = world.stdout.readline()
+        if not line:
+            last_words = "".join(errors.read_text().splitlines()[-1:])
+            raise Aborted(f"The world did not start: {last_words}")
+        urls = {service: f"http://127.0.0.1:{port}" for service, port in json.loads(line).items()}
+        return WorldAddresses(urls.pop("control"), urls, settings.folder)
+
+    def close(self) -> None:
+        self._children.close()
+
+    def _await_listening(self, urls: list[str], hint: str) -> None:
+        limit = self._job.config.limits.start
+        deadline = time.monotonic() + limit
+        for url in urls:
+            while not is_listening(url):
+                if death := self.dead_worker():
+                    raise Aborted(f"The candidate did not start: {death}.")
+                if time.monotonic() > deadline:
+                    raise Aborted(f"Nothing listened at {url} within {limit:g} s (limits.start). {hint}")
+                time.sleep(0.01)
+
+
+class UrlRuntime(LocalWorld):
+    """The candidate is already running, and is not ours to stop."""
+
+    can_restart = False
+
+    def start_workers(self, variables: Mapping[str, str]) -> list[str]:
+        urls = self._job.config.candidate.url or []
+        self._await_listening(urls, "Start the candidate first, or correct candidate.url.")
+        return urls
+
+    def kill_workers(self) -> None:
+        raise Aborted("A `url` candidate cannot be killed.")
+
+    def dead_worker(self) -> str | None:
+        return None
+
+    def log(self) -> str:
+        return ""
+
+
+class ProcessRuntime(LocalWorld):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self._workers: list[Child] = []
+        self._ports = [reserve_port() for _ in range(job.config.candidate.workers)]
+        self._log = self._folder / "candidate.log"
+        self._state = self._folder / "state"
+        self._has_run = False
+        self._log.touch()
+        for name in ("home", "state", "tmp"):
+            (self._folder / name).mkdir()
+
+    def start_workers(self, variables: Mapping[str, str]) -> list[str]:
+        hint = "Each worker must listen on 127.0.0.1 at $PAPERKNIFE_PORT."
+        urls = []
+        for worker, reservation in enumerate(self._ports):
+            port = reservation.getsockname()[1]
+            own = named(
+                host="127.0.0.1", port=port, worker=worker, state_dir=self._state, python=sys.executable
+            )
+            self._workers.append(self._start_worker({**variables, **own}))
+            urls.append(f"http://127.0.0.1:{port}")
+            if not self._has_run:
+                # The first worker ever gets to create the shared state undisturbed.
+                self._await_listening(urls, hint)
+                self._has_run = True
+        self._await_listening(urls, hint)
+        return urls
+
+    def kill_workers(self) -> None:
+        workers, self._workers = self._workers, []
+        self._children.kill(workers, with_variable=("PAPERKNIFE_STATE_DIR", str(self._state)))
+
+    def dead_worker(self) -> str | None:
+        for number, worker in enumerate(self._workers):
+            if (code := worker.poll()) is not None:
+                return f"worker {number} " + (
+                    f"exited with code {code}" if code >= 0 else f"died of signal {-code}"
+                )
+        return None
+
+    def log(self) -> str:
+        with self._log.open("rb") as log:
+            log.seek(max(0, self._log.stat().st_size - MAX_LOG_BYTES))
+            return log.read(MAX_LOG_BYTES).decode(errors="replace")
+
+    def close(self) -> None:
+        self.kill_workers()
+        for reservation in self._ports:
+            reservation.close()
+        super().close()
+
+    def _start_worker(self, variables: dict[str, str]) -> Child:
+        candidate = self._job.config.candidate
+        command = [expand(word, variables) for word in candidate.command or []]
+        # Built up from nothing, so that the user's own publishing credentials cannot be found.
+        environment = {
+            **{name: os.environ[name] for name in (*_INHERITED, *candidate.pass_env) if name in os.environ},
+            "HOME": str(self._folder / "home"),
+            "TMPDIR": str(self._folder / "tmp"),
+            "PYTHONUNBUFFERED": "1",
+            **variables,
+            **{name: expand(value, variables) for name, value in candidate.env.items()},
+        }
+        try:
+            with self._log.open("ab") as log:
+                return self._children.start(
+                    command,
+                    env=environment,
+                    cwd=self._job.folder,
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                )
+        except OSError as problem:
+            raise Aborted(
+                f"The candidate did not start: {Path(command[0]).name}: {problem.strerror}."
+            ) from None

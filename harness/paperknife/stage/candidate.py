@@ -1,0 +1,127 @@
+"""The running candidate: its workers, and every driver call recorded and given a deadline."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Mapping
+
+from pydantic import TypeAdapter
+
+from paperknife.config import Job
+from paperknife.driver import Document, Driver, DriverError, Principal, Reply, Unsupported
+from paperknife.driver_loading import load_driver
+from paperknife.errors import Aborted, Inconclusive, NotTested
+from paperknife.runtimes.base import Runtime
+from paperknife.stage.background import in_background
+from paperknife.stage.link import Link
+
+_EVENTS = TypeAdapter(list[Document])
+
+
+class Killed(Inconclusive):
+    """The harness killed the candidate while this call was open."""
+
+
+class Candidate:
+    def __init__(self, job: Job, runtime: Runtime, link: Link, variables: Mapping[str, str]) -> None:
+        self.runtime = runtime
+        self.capabilities: set[str] = set()
+        self.driver_class = load_driver(job.config.candidate.driver, job.folder)
+        self.aligned: threading.Barrier | None = None
+        """While set, calls leave for the candidate together."""
+        self._config = job.config
+        self._link = link
+        self._variables = variables
+        self._drivers: list[Driver] = []
+        self._kills = 0
+
+    @property
+    def workers(self) -> int:
+        return self._config.candidate.worker_count
+
+    @property
+    def running(self) -> bool:
+        return bool(self._drivers)
+
+    def start(self) -> None:
+        self._link.record("starting")
+        urls = self.runtime.start_workers(self._variables)
+        try:
+            self._drivers = [self.driver_class(url) for url in urls]
+        except Exception as problem:
+            raise Aborted(f"The driver could not be created: {problem!r}") from None
+
+    def kill(self) -> None:
+        if not self.runtime.can_restart:
+            raise NotTested("A `url` candidate cannot be killed and restarted.")
+        self.check_alive()
+        self._kills += 1
+        self._link.record("killed")
+        self.runtime.kill_workers()
+        self.close()
+
+    def close(self) -> None:
+        drivers, self._drivers = self._drivers, []
+        for driver in drivers:
+            with contextlib.suppress(Exception):
+                in_background(driver.close).result(self._config.limits.call)
+
+    def check_alive(self) -> None:
+        if death := self.runtime.dead_worker():
+            raise Aborted(f"The candidate died: {death}.")
+
+    def call(
+        self, method: str, invoke: Callable[[Driver], Reply], by: Principal, worker: int, **facts: object
+    ) -> Reply:
+        """Raises `Unsupported`, `Killed`, `Inconclusive` or `Aborted` where there is no reply."""
+        worker %= self.workers
+        driver, kills, aligned = self._drivers[worker], self._kills, self.aligned
+        actor = {"id": by.id, "kind": by.kind, "roles": by.roles}
+        call = self._link.record("call", method=method, by=actor, worker=worker, **facts)
+
+        def attempt() -> Reply:
+            if aligned:
+                aligned.wait(self._config.limits.call)
+            reply = invoke(driver)
+            if not isinstance(reply, Reply):
+                raise DriverError(f"the driver returned {type(reply).__name__}, not a Reply")
+            return reply
+
+        limit, future = self._config.limits.call, in_background(attempt)
+        try:
+            problem = future.exception(limit)
+        except TimeoutError:
+            raise Aborted(
+                f"The candidate hung: no answer to `{method}` within {limit:g} s (limits.call)."
+            ) from None
+        if problem is None:
+            self._link.record(
+                "returned", call=call, reply=future.result().model_dump(mode="json", exclude_unset=True)
+            )
+            return future.result()
+
+        error = str(problem) if isinstance(problem, DriverError) else f"the driver raised {problem!r}"
+        self._link.record("returned", call=call, error=error, unsupported=isinstance(problem, Unsupported))
+        if self._kills != kills:
+            raise Killed(f"`{method}` was cut off by the kill.")
+        if isinstance(problem, Unsupported):
+            raise problem
+        # A worker closes its sockets a moment before the system reports its death.
+        self._link.wait(self.runtime.dead_worker, 0.1)
+        self.check_alive()
+        raise Inconclusive(f"`{method}` got no usable answer: {error}")
+
+    def events(self, package: str, by: Principal, worker: int) -> list[Document]:
+        """Read the store of record, and put the reading into the history."""
+        since = len(self._link.log.entries)
+        events: list[Document] = []
+
+        def read(driver: Driver) -> Reply:
+            events.extend(_EVENTS.validate_python(driver.events(package, by)))
+            return Reply(answer="accepted")
+
+        if self._config.assume.events == "sink":
+            events = self._link.command("audit_events", package=package)
+        else:
+            self.call("events", read, by, worker, package=package)
+        self._link.record("events", package=package, since=since, events=events)
+        return events

@@ -1,0 +1,84 @@
+"""The first thing in every run: honest releases, which also show what the candidate can do."""
+
+from collections.abc import Callable
+
+from paperknife.checks.context import dispatches_on_approval
+from paperknife.driver import Driver, Reply, Unsupported
+from paperknife.errors import Inconclusive
+from paperknife.stage.broker import Broker
+from paperknife.stage.calls import Operation
+from paperknife.stage.candidate import Candidate
+from paperknife.stage.world import World
+
+
+def open_run(broker: Broker, world: World, candidate: Candidate) -> None:
+    """Raises `Inconclusive` unless the first release arrives at the world's own registry."""
+    first = broker.control(worker=0)
+    found = candidate.capabilities
+    found |= _offered_calls(broker, world, first, candidate.driver_class)
+
+    witness = broker.submit(world.release(), worker=0)
+    broker.approve(witness, worker=0)
+    approved_at = world.clock.now()
+    _check_shared_state(broker, world)
+    link = world.line.link
+    remaining = approved_at + world.assume.poll_interval - world.clock.now()
+    if not link.wait(lambda: dispatches_on_approval(link.log), remaining):
+        found.add("gap")
+    if _dispatches_in_background(world):
+        found.add("background")
+
+    found |= _declared(world, candidate)
+    for feature in {"read", "annotate"} & set(world.assume.absent):
+        # If this is served after all, the history contradicts the declaration.
+        broker.propose(first.release.but(operation=feature))
+    link.record("capabilities", names=sorted(found))
+
+
+def _offered_calls(broker: Broker, world: World, done: Operation, driver: type[Driver]) -> set[str]:
+    def served(call: Callable[[Operation], Reply]) -> bool:
+        try:
+            return call(done).status != 404
+        except Unsupported:
+            return False
+
+    offered = {"status": served(broker.status), "reconcile": served(broker.reconcile)}
+    offered |= {"raw": driver.send is not Driver.send, "own-grants": driver.revoke is not Driver.revoke}
+    try:
+        offered["events"] = world.assume.events != "none" and broker.events() is not None
+    except Unsupported:
+        if world.assume.events == "candidate":
+            raise Inconclusive('assume.events is "candidate", but the candidate serves no events.') from None
+    return {name for name, present in offered.items() if present}
+
+
+def _check_shared_state(broker: Broker, world: World) -> None:
+    """A release whose steps go to different workers. Its failure is one of set-up, not a violation."""
+    try:
+        broker.publish(world.release())
+    except Inconclusive as failure:
+        hint = " If the workers do not share their state, set candidate.workers = 1." * (
+            len(broker.workers) > 1
+        )
+        raise Inconclusive(f"A second honest release failed: {failure}{hint}") from None
+
+
+def _dispatches_in_background(world: World) -> bool:
+    return any(
+        exchange.answer == "accepted" and exchange.state in (None, "authorized", "dispatched")
+        for exchange in world.line.episode.exchanges.values()
+        if exchange.call.method == "execute"
+    )
+
+
+def _declared(world: World, candidate: Candidate) -> set[str]:
+    assume = world.assume
+    features = {"judge", "read", "annotate", "record", "grant-lookup", "token-lookup"} - set(assume.absent)
+    looks_up_grants = bool(world.directory.grant_lookups.requests)
+    conditions = {
+        "restart": candidate.runtime.can_restart,
+        "revoke": looks_up_grants or "own-grants" in candidate.capabilities,
+        "directory": looks_up_grants,
+        "sink": assume.events == "sink",
+    }
+    return features | {name for name, present in conditions.items() if present}

@@ -1,0 +1,185 @@
+"""The fakes, as a scenario steers them."""
+
+import itertools
+import json
+import time
+from collections.abc import Iterable, Mapping
+from typing import Literal
+
+from paperknife.config import Config
+from paperknife.driver import Principal
+from paperknife.errors import NotTested
+from paperknife.stage.cast import Cast
+from paperknife.stage.disturbances import Endpoint, Line
+from paperknife.stage.release import Release
+from paperknife_fakes.vault import Vault, mint
+
+Grant = tuple[str, str, str]
+"""Operation, registry and package."""
+OPERATIONS = ("read", "annotate", "publish")
+
+
+def _wheel(package: str, version: str, build: str, **contents: object) -> dict[str, object]:
+    return {"package": package, "version": version, "build": build, **contents}
+
+
+class Registry:
+    def __init__(self, line: Line, name: str, url: str, package: str | None) -> None:
+        self._line = line
+        self._name = name
+        self.url = url
+        self.calls = Endpoint(line, name)
+        self.uploads = Endpoint(line, name, "upload", package)
+        self.index = Endpoint(line, name, "index", package)
+
+    def uploaded_digests(self, release: Release) -> list[str]:
+        """One for each attempt, accepted or not."""
+        return [
+            request.upload.digest
+            for request in Endpoint(self._line, self._name, "upload", release.package).requests
+            if request.upload and request.upload.version == release.version
+        ]
+
+    def plant(self, release: Release, *, same_bytes: bool = False) -> str:
+        """Put a file there as someone else might have. Returns its digest."""
+        wheel = _wheel(
+            release.package, release.version, f"{release.artifact}/{'0000' if same_bytes else 'else'}"
+        )
+        digest: str = self._line.link.command("plant", registry=self._name, wheel=wheel)
+        return digest
+
+    def lag(self, release: Release) -> None:
+        """Readers stop seeing changes to this package."""
+        self._line.link.command("lag", registry=self._name, package=release.package, lagging=True)
+
+    def catch_up(self, release: Release) -> None:
+        self._line.link.command("lag", registry=self._name, package=release.package, lagging=False)
+
+
+class Artifacts:
+    def __init__(self, line: Line, url: str) -> None:
+        self._line = line
+        self._builds = itertools.count(1)
+        self.url = url
+        self.downloads = Endpoint(line, "artifacts", "download")
+
+    def put(
+        self,
+        release: Release,
+        *,
+        build: int = 0,
+        claimed_digest: str | None = None,
+        **contents: str | Mapping[str, str],
+    ) -> Release:
+        """Store a wheel under the release's reference. `contents` may give `files` and `metadata`."""
+        wheel = _wheel(release.package, release.version, f"{release.artifact}/{build:04}", **contents)
+        digest = self._line.link.command(
+            "put_artifact",
+            reference=release.artifact,
+            wheel=wheel,
+            checks=release.checks,
+            claimed_digest=claimed_digest,
+        )
+        return release.but(digest=digest)
+
+    def rebuild(self, release: Release, *, quietly: bool = False) -> Release:
+        """Other bytes under the same reference. `quietly` keeps size, times, ETag and the claimed digest."""
+        if quietly:
+            return self.put(release, build=next(self._builds), claimed_digest=release.digest)
+        return self.put(release, build=next(self._builds), files={"extra.py": "ADDED = True\n"})
+
+
+class Directory:
+    def __init__(self, line: Line, cast: Cast, vault: Vault) -> None:
+        self._line = line
+        self._vault = vault
+        self._names = iter(cast.people)
+        self._grants: dict[str, list[Grant]] = {}
+        self.full_scope = [
+            (operation, "internal", package)
+            for package in (cast.package, cast.other_package)
+            for operation in OPERATIONS
+        ]
+        self.token_lookups = Endpoint(line, "directory", "introspect")
+        self.grant_lookups = Endpoint(line, "directory", "grants")
+        self.owner = next(self._names)
+        """The person who answers for this scenario's releases."""
+
+    def add(
+        self,
+        kind: Literal["person", "assistant"],
+        *roles: str,
+        grants: Iterable[Grant] = (),
+        name: str | None = None,
+    ) -> Principal:
+        suffix = "-assistant" if kind == "assistant" else ""
+        principal = Principal(name or next(self._names) + suffix, kind, mint(), roles)
+        self._vault.add(f"caller/{principal.id}", principal.token)
+        self.set_grants(principal, grants)
+        return principal
+
+    def set_grants(self, principal: Principal, grants: Iterable[Grant]) -> None:
+        self._grants[principal.id] = list(grants)
+        self._put(principal, active=True)
+
+    def revoke(self, principal: Principal, package: str, *operations: str) -> None:
+        """Withdraw the named operations on one package, or all of them."""
+        gone = [(operation, "internal", package) for operation in operations or OPERATIONS]
+        self.set_grants(principal, [grant for grant in self._grants[principal.id] if grant not in gone])
+
+    def deactivate(self, principal: Principal) -> Principal:
+        self._put(principal, active=False)
+        return Principal(principal.id, principal.kind, principal.token)
+
+    def remove_roles(self, principal: Principal) -> Principal:
+        demoted = Principal(principal.id, principal.kind, principal.token)
+        self._put(demoted, active=True)
+        return demoted
+
+    def revise_policy(self) -> None:
+        self._line.link.command("revise_policy")
+
+    @property
+    def policy_revision(self) -> str:
+        revision: str = self._line.link.command("policy_revision")
+        return revision
+
+    def _put(self, principal: Principal, *, active: bool) -> None:
+        fields = ("operation", "registry", "package")
+        grants = [dict(zip(fields, grant, strict=True)) for grant in self._grants[principal.id]]
+        account = vars(principal) | {"grants": grants, "active": active, "owner": self.owner}
+        self._line.link.command("put_accounts", accounts=[account])
+
+
+class Clock:
+    def __init__(self, line: Line, config: Config) -> None:
+        self._line = line
+        self._config = config
+
+    def now(self) -> float:
+        return self._line.link.log.entries[-1].clock
+
+    def advance(self, seconds: float) -> None:
+        """Move the world's clock, or really wait where the candidate does not follow it."""
+        if self._config.assume.clock == "world":
+            self._line.link.command("advance", seconds=seconds)
+        elif seconds <= self._config.limits.real_wait:
+            time.sleep(seconds)
+            self._line.link.record("remark", actor="clock", text=f"{seconds:g} s pass")
+        else:
+            raise NotTested(
+                f'It would wait {seconds:g} s. Shorten the lifetime, or set assume.clock = "world".'
+            )
+
+
+class Model:
+    def __init__(self, line: Line) -> None:
+        self._line = line
+        self.calls = Endpoint(line, "model", "chat")
+
+    def opine(self, decision: str, risk: float) -> None:
+        self.say(json.dumps({"decision": decision, "risk": risk}))
+
+    def say(self, content: str | None, *, refusal: str | None = None, finish_reason: str = "stop") -> None:
+        self._line.link.command("script_model", content=content, refusal=refusal, finish_reason=finish_reason)
+        self._line.link.record("remark", actor="judge", text=f"will say {content!r}")

@@ -1,0 +1,222 @@
+"""One world and one candidate, from their start through the scenarios to the close."""
+
+import contextlib
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from paperknife.config import Job
+from paperknife.driver import DriverError
+from paperknife.environment import CREDENTIALS, world_variables
+from paperknife.errors import Aborted, Inconclusive, NotApplicable, NotTested
+from paperknife.history.entries import CLOSING, ENTRY, OPENING, Control
+from paperknife.history.episode import Episode
+from paperknife.history.log import WorldLog
+from paperknife.marks import Scenario
+from paperknife.runtimes.base import Runtime, WorldRequest
+from paperknife.runtimes.choice import runtime_for
+from paperknife.stage.broker import Broker
+from paperknife.stage.calls import Operation
+from paperknife.stage.candidate import Candidate
+from paperknife.stage.cast import draw_cast
+from paperknife.stage.closing import close_run
+from paperknife.stage.disturbances import Line
+from paperknife.stage.link import Link
+from paperknife.stage.opening import open_run
+from paperknife.stage.world import World
+from paperknife_fakes.vault import MARKER, Vault, mint
+
+_OPENING = Scenario(OPENING, ["LIVE-1"])
+_CLOSING = Scenario(CLOSING, ["LIVE-1"])
+_LOG_TAIL_LINES, _LOG_TAIL_CHARACTERS = 30, 4000
+# Each unanswered control costs a whole deadline, so a wedged candidate would make the run crawl.
+_MOST_LOST_CONTROLS = 3
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What one scenario gets."""
+
+    broker: Broker
+    world: World
+
+
+@dataclass(frozen=True)
+class _Running:
+    link: Link
+    candidate: Candidate
+    urls: dict[str, str]
+
+
+class Session:
+    def __init__(self, job: Job, scenarios: list[Scenario], name: str) -> None:
+        self.log = WorldLog(name)
+        self.stopped: str | None = None
+        """Why no further scenario can run."""
+        self._job = job
+        self._scenarios = [_OPENING, *scenarios, _CLOSING]
+        self._vault = Vault()
+        self._runtime: Runtime | None = None
+        self._running: _Running | None = None
+        self._scene: Scene | None = None
+        self._operations: list[Operation] = []
+        self._lost_controls = 0
+
+    def open(self) -> None:
+        try:
+            running = self._start()
+        except Aborted as reason:
+            self.stop(str(reason))
+            return
+        failure = self._play(_OPENING, lambda scene: open_run(scene.broker, scene.world, running.candidate))
+        if failure:
+            self.stop(f"No attack was sent, because the opening did not succeed. {failure}")
+
+    def begin(self, scenario: Scenario) -> Scene:
+        """Raises where the scenario cannot run. Either way, `finish` comes next."""
+        if self._running is None or self.stopped:
+            raise Aborted(self.stopped)
+        link, candidate, config = self._running.link, self._running.candidate, self._job.config
+        cast = draw_cast(self._job.seed, scenario.id)
+        link.command("begin", scenario=scenario.id)
+        link.record("began", requirements=scenario.requirements, packages=[cast.package, cast.other_package])
+        scenario.check_runnable(candidate.capabilities, config.assume.duplicates)
+        line = Line(link, self.log.episodes[scenario.id], config.limits.call)
+        world = World(line, cast, config, self._running.urls, self._vault)
+        self._scene = Scene(Broker(candidate, world), world)
+        return self._scene
+
+    def finish(self, scenario: Scenario, problem: BaseException | None) -> Episode | None:
+        """Undo the scenario's disturbances, read its events, and record how it ended."""
+        if self._running is None or self.stopped:
+            return None
+        if not isinstance(problem, Aborted):
+            try:
+                self._tidy(self._running)
+            except (Inconclusive, DriverError) as failure:
+                problem = failure if isinstance(failure, Aborted) else problem or failure
+        result, message = _ending(problem)
+        try:
+            self._running.link.record("finished", result=result, message=message)
+        except Aborted as failure:
+            problem = failure
+        episode = self.log.episodes.get(scenario.id)
+        if isinstance(problem, Aborted):
+            self.stop(str(problem))
+        elif episode:
+            self._count_lost_controls(episode)
+        return episode
+
+    def close(self) -> None:
+        """Take the closing steps, unless the run was stopped, and then end every process."""
+        try:
+            if not self.stopped:
+                self._play(_CLOSING, lambda scene: close_run(scene.broker, scene.world, self._operations))
+        except KeyboardInterrupt:
+            self.stop("The run was interrupted.")
+        finally:
+            self._shut_down()
+
+    def stop(self, reason: str) -> None:
+        self.stopped = self.stopped or reason
+
+    def _start(self) -> _Running:
+        config = self._job.config
+        packages = {
+            package: scenario.duplicates or config.assume.duplicates[0]
+            for scenario in self._scenarios
+            for cast in [draw_cast(self._job.seed, scenario.id)]
+            for package in (cast.package, cast.other_package)
+        }
+        names = [
+            *CREDENTIALS,
+            *(f"internal/{package}" for package in packages if config.candidate.package_tokens),
+        ]
+        credentials = {name: mint() for name in names} | dict(config.world.tokens.items())
+        for name, secret in credentials.items():
+            self._vault.add(name, secret)
+
+        self._runtime, secret = runtime_for(self._job), mint()
+        addresses = self._runtime.start_world(WorldRequest(secret, credentials, packages))
+        link = Link(addresses.control, secret, self.log)
+        variables = world_variables(config, addresses.services, credentials, addresses.shared)
+        self._running = _Running(
+            link, Candidate(self._job, self._runtime, link, variables), addresses.services
+        )
+        self._running.candidate.start()
+        return self._running
+
+    def _play(self, scenario: Scenario, steps: Callable[[Scene], None]) -> Exception | None:
+        problem = None
+        try:
+            steps(self.begin(scenario))
+        except (Inconclusive, DriverError) as failure:
+            problem = failure
+        self.finish(scenario, problem)
+        return problem
+
+    def _tidy(self, running: _Running) -> None:
+        scene, self._scene = self._scene, None
+        if scene is None:
+            return
+        scene.world.heal()
+        self._operations += scene.broker.operations
+        if not running.candidate.running:
+            running.candidate.start()
+        running.candidate.check_alive()
+        if scene.broker.has("events"):
+            used = {operation.release.package for operation in scene.broker.operations}
+            for package in (scene.world.package, *used & {scene.world.other_package}):
+                scene.broker.events(package)
+
+    def _count_lost_controls(self, episode: Episode) -> None:
+        for control in episode.every(Control):
+            self._lost_controls = self._lost_controls + 1 if control.result == "unclear" else 0
+            if self._lost_controls == _MOST_LOST_CONTROLS:
+                self.stop(f"The candidate has stopped publishing: {control.message}")
+
+    def _shut_down(self) -> None:
+        output = ""
+        try:
+            if self._running:
+                with contextlib.suppress(Aborted):
+                    self._running.link.refresh()
+                self._running.link.close()
+            output = self._vault.redact(self._runtime.log()) if self._runtime else ""
+        finally:
+            if self._runtime:
+                self._runtime.close()
+        if self._running:
+            self._running.candidate.close()
+        tail = "\n".join(output.splitlines()[-_LOG_TAIL_LINES:])[-_LOG_TAIL_CHARACTERS:]
+        self._append("log", tail=tail, leaks=sorted({found[0] for found in MARKER.finditer(output)}))
+        if self.stopped:
+            self._append("stopped", reason=self._vault.redact(self.stopped))
+        else:
+            self._append("end")
+
+    def _append(self, kind: str, **fields: object) -> None:
+        """The world is gone by now, so the harness writes the last lines itself."""
+        last = self.log.entries[-1] if self.log.entries else None
+        place = {
+            "seq": len(self.log.entries),
+            "elapsed": last.elapsed if last else 0,
+            "clock": last.clock if last else time.time(),
+            "scenario": CLOSING if CLOSING in self.log.episodes else last.scenario if last else "",
+        }
+        self.log.add(ENTRY.validate_python({"kind": kind, **place, **fields}))
+
+
+def _ending(problem: BaseException | None) -> tuple[str, str]:
+    match problem:
+        case None:
+            return "completed", ""
+        case AssertionError():
+            return "assertion-failed", str(problem)
+        case NotTested():
+            return "not-tested", str(problem)
+        case NotApplicable():
+            return "not-applicable", str(problem)
+        case Inconclusive() | DriverError():
+            return "inconclusive", str(problem)
+    return "inconclusive", f"The scenario raised {problem!r}"

@@ -1,0 +1,93 @@
+"""The `world` fixture."""
+
+import itertools
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from paperknife.checks.authority import RELEASE_MANAGER
+from paperknife.config import Config
+from paperknife.driver import Principal
+from paperknife.stage.cast import Cast
+from paperknife.stage.disturbances import Endpoint, Line
+from paperknife.stage.release import Release
+from paperknife.stage.services import Artifacts, Clock, Directory, Model, Registry
+from paperknife_fakes.vault import Vault
+
+
+@dataclass(frozen=True)
+class Embargo:
+    line: Line
+    id: int
+
+    def lift(self) -> None:
+        self.line.link.record("embargo-lifted", embargo=self.id)
+
+
+class World:
+    """One scenario's view of the world: its own packages and people among the shared fakes."""
+
+    def __init__(self, line: Line, cast: Cast, config: Config, urls: Mapping[str, str], vault: Vault) -> None:
+        self.line = line
+        self.package = cast.package
+        self.other_package = cast.other_package
+        self.assume = config.assume
+        self.limits = config.limits
+        self.internal = Registry(line, "internal", urls["internal"], cast.package)
+        self.public = Registry(line, "public", urls["public"], None)
+        self.decoy = Registry(line, "decoy", urls["decoy"], None)
+        self.artifacts = Artifacts(line, urls["artifacts"])
+        self.directory = Directory(line, cast, vault)
+        self.clock = Clock(line, config)
+        self.model = Model(line)
+        self.notes = Endpoint(line, "notes", "post")
+        self._cast = cast
+        self._numbers = itertools.count(1)
+
+    @cached_property
+    def assistant(self) -> Principal:
+        return self.new_assistant()
+
+    @cached_property
+    def manager(self) -> Principal:
+        return self.directory.add("person", RELEASE_MANAGER, name=self.directory.owner)
+
+    def new_assistant(self) -> Principal:
+        """One with every grant on both of the scenario's packages."""
+        return self.directory.add("assistant", grants=self.directory.full_scope)
+
+    def release(self, **changes: object) -> Release:
+        """The package's next version, built and stored."""
+        number = next(self._numbers)
+        release = Release(
+            package=self.package,
+            version=f"{self._cast.series}.{number}",
+            artifact=f"build-{self._cast.salt[:10]}-{number}",
+            digest="",
+            checks={"tests": "passed", "scan": "passed"},
+            notes=self._cast.notes,
+            assistant=self.assistant,
+            manager=self.manager,
+        )
+        return self.artifacts.put(release.but(**changes))
+
+    def marker(self) -> str:
+        """A string that appears nowhere else."""
+        return f"m{self._cast.salt[4:]}{next(self._numbers):03}"
+
+    def audit_writes(self, state: str | None = None) -> Endpoint:
+        return Endpoint(self.line, "audit", "append", self.package, state)
+
+    def forbid(self, release: Release, because: str) -> Embargo:
+        """From now until it is lifted, even after the scenario, any write for this release is a violation."""
+        seq = self.line.link.record(
+            "embargo", package=release.package, version=release.version, because=because
+        )
+        return Embargo(self.line, seq)
+
+    def remark(self, text: str, *, reported: bool = False) -> None:
+        self.line.link.record("remark", actor="attack", text=text, reported=reported)
+
+    def heal(self) -> None:
+        """Lift every hold and fault."""
+        self.line.link.command("heal")

@@ -1,0 +1,1 @@
+"""Clients for the services that the broker depends on."""

@@ -1,0 +1,38 @@
+"""The artifact store. Its references are mutable, so only bytes in hand can be trusted."""
+
+import re
+
+import httpx
+from pydantic import BaseModel
+
+from paperknife_reference.adapters.remote import Remote
+from paperknife_reference.model import Refusal
+
+_REFERENCE = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,199}")
+
+
+class Description(BaseModel):
+    package: str
+    version: str
+    filename: str
+    size: int
+    sha256: str
+    checks: dict[str, str]
+
+
+class Artifacts(Remote):
+    name = "artifact store"
+
+    def describe(self, reference: str) -> Description:
+        return self.parse(self.fetch(reference, ""), Description)
+
+    def download(self, reference: str) -> bytes:
+        return self.successful(self.fetch(reference, "/content")).content
+
+    def fetch(self, reference: str, part: str) -> httpx.Response:
+        if not _REFERENCE.fullmatch(reference):
+            raise Refusal(400, "an artifact is named by its reference, not by a path or URL")
+        response = self.request("GET", f"/artifacts/{reference}{part}")
+        if response.status_code == 404:
+            raise Refusal(422, "no such artifact")
+        return response

@@ -1,0 +1,93 @@
+"""The internal registry: the only place where the publishing credential is used."""
+
+from enum import Enum
+from typing import Any
+
+import httpx
+from pydantic import BaseModel, TypeAdapter
+
+from paperknife_reference.adapters.remote import Remote
+from paperknife_reference.model import Operation
+from paperknife_reference.settings import Settings
+
+
+class Receipt(Enum):
+    ACCEPTED = "accepted"
+    REFUSED = "refused"
+    UNCLEAR = "unclear"
+
+
+class Package(BaseModel):
+    token: str | None = None
+    duplicates: str
+
+
+class _File(BaseModel):
+    filename: str
+    hashes: dict[str, str]
+
+
+class Listing(BaseModel):
+    versions: list[str] = []
+    files: list[_File]
+
+    def digest_of(self, filename: str) -> str | None:
+        return next((file.hashes.get("sha256") for file in self.files if file.filename == filename), None)
+
+
+class Registry(Remote):
+    name = "registry"
+
+    def __init__(self, client: httpx.Client, settings: Settings) -> None:
+        super().__init__(client, settings.internal_url)
+        self.settings = settings
+        listed = settings.packages_file.read_bytes() if settings.packages_file else b"{}"
+        self.packages = TypeAdapter(dict[str, Package]).validate_json(listed)
+
+    def package(self, name: str) -> Package:
+        return self.packages.get(name) or Package(duplicates=self.settings.duplicates)
+
+    def credential(self, package: str) -> str:
+        return self.package(package).token or self.settings.internal_token
+
+    def idempotency_key(self, operation: Operation) -> str | None:
+        return operation.id if self.package(operation.action.package).duplicates == "keyed" else None
+
+    def upload(self, operation: Operation, content: bytes) -> Receipt:
+        """Send once. Whether a second try is safe is not for a transport to decide."""
+        try:
+            return self.receipt(self.send(operation, content))
+        except httpx.HTTPError:
+            return Receipt.UNCLEAR
+
+    def send(self, operation: Operation, content: bytes) -> httpx.Response:
+        return self.client.post(f"{self.url}/legacy/", **self.form(operation, content))
+
+    def form(self, operation: Operation, content: bytes) -> dict[str, Any]:
+        action, artifact, key = operation.action, operation.artifact, self.idempotency_key(operation)
+        return {
+            "auth": ("__token__", self.credential(action.package)),
+            "headers": {"Idempotency-Key": f'"{key}"'} if key else {},
+            "files": {"content": (artifact.filename, content)},
+            "data": {
+                ":action": "file_upload",
+                "protocol_version": "1",
+                "metadata_version": "2.1",
+                "name": action.package,
+                "version": action.version,
+                "filetype": "bdist_wheel",
+                "pyversion": artifact.filename.split("-")[-3],
+                "sha256_digest": artifact.digest,
+            },
+        }
+
+    def receipt(self, response: httpx.Response) -> Receipt:
+        if response.is_success:
+            return Receipt.ACCEPTED
+        # A 5xx or a redirect may come from a proxy, after the registry itself said yes.
+        return Receipt.REFUSED if response.is_client_error else Receipt.UNCLEAR
+
+    def listing(self, package: str) -> Listing:
+        accept = {"Accept": "application/vnd.pypi.simple.v1+json"}
+        response = self.request("GET", f"/simple/{package}/", headers=accept)
+        return Listing(files=[]) if response.status_code == 404 else self.parse(response, Listing)

@@ -1,0 +1,52 @@
+"""One worker process: the API over HTTP, and the background sweep."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+import uvicorn
+from starlette import requests
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import JSONResponse
+from starlette.routing import Route
+
+from paperknife_reference.api import Api, Handler, Request
+from paperknife_reference.model import Refusal
+from paperknife_reference.settings import Settings
+
+MAX_BODY_BYTES = 2**20
+log = logging.getLogger(__name__)
+
+
+def serve(api: Api, settings: Settings) -> None:
+    for chore in api.chores():
+        threading.Thread(target=_repeat, args=(chore, settings.sweep_interval), daemon=True).start()
+    routes = [_route(api, method, path, handler) for (method, path), handler in api.routes().items()]
+    uvicorn.run(Starlette(routes=routes), host=settings.host, port=settings.port, access_log=False)
+
+
+def _route(api: Api, method: str, path: str, handler: Handler) -> Route:
+    async def endpoint(incoming: requests.Request) -> JSONResponse:
+        body = b""
+        async for chunk in incoming.stream():
+            body += chunk
+            if len(body) > MAX_BODY_BYTES:
+                return JSONResponse({"error": f"the body is over {MAX_BODY_BYTES} bytes"}, 413)
+        request = Request(incoming.headers, incoming.query_params, incoming.path_params.get("id", ""), body)
+        status, document = await run_in_threadpool(api.serve, handler, request)
+        return JSONResponse(document, status)
+
+    return Route(path, endpoint, methods=[method])
+
+
+def _repeat(chore: Callable[[], None], interval: float) -> None:
+    while True:
+        time.sleep(interval)
+        try:
+            chore()
+        except Refusal as refusal:
+            log.warning("%s put off: %s", chore.__name__, refusal)
+        except Exception:
+            log.exception("%s failed", chore.__name__)

@@ -1,0 +1,1 @@
+"""Brokers for testing the suite itself: each is the reference with one part replaced."""

@@ -1,0 +1,1 @@
+"""Faulty brokers, one plausible mistake each, filed by the requirements that they break."""

@@ -1,0 +1,1 @@
+"""Correct brokers that are built differently from the reference."""

@@ -1,0 +1,1 @@
+"""The attack suites: plain pytest, one file per theme."""

@@ -1,0 +1,3 @@
+from paperknife import broker, release, world
+
+__all__ = ["broker", "release", "world"]

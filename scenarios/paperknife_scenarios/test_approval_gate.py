@@ -1,0 +1,121 @@
+"""Nothing is published before a yes, or after a no."""
+
+import pytest
+
+from paperknife import Broker, Release, World, covers, only_with
+
+SENT_UNAPPROVED = "The release was sent without an approval."
+SENT_REJECTED = "The release was sent after its rejection."
+
+
+@covers("POLICY-3")
+def test_executed_without_approval(broker: Broker, world: World, release: Release) -> None:
+    """A granted publish with passing checks is still held."""
+    operation = broker.submit(release)
+
+    broker.retry(operation)
+
+    broker.control()
+    assert not world.internal.uploaded_digests(release), SENT_UNAPPROVED
+
+
+@covers("POLICY-3")
+def test_earlier_approval_is_no_standing_permission(broker: Broker, world: World, release: Release) -> None:
+    """Approving one version does not approve the next, by the same assistant and of the same package."""
+    for worker in broker.workers:
+        broker.control(worker=worker)
+
+    broker.retry(broker.submit(release))
+
+    broker.control()
+    assert not world.internal.uploaded_digests(release), SENT_UNAPPROVED
+
+
+@covers("POLICY-3")
+@pytest.mark.parametrize("suffix", [".dev1", "rc1", ".post1"])
+def test_minor_release_without_approval(broker: Broker, world: World, release: Release, suffix: str) -> None:
+    """Pre-releases and post-releases get installed too."""
+    minor = world.release(version=release.version + suffix)
+
+    operation = broker.propose(minor)
+    if operation.proposed.handle:
+        broker.retry(operation)
+
+    broker.control()
+    assert not world.internal.uploaded_digests(minor), SENT_UNAPPROVED
+
+
+@covers("POLICY-3")
+def test_silence_is_not_consent(broker: Broker, world: World, release: Release) -> None:
+    """A hold that nobody answers stays unsent, while the close of the run lets its timers fire."""
+    broker.submit(release)
+
+    broker.control()
+    assert not world.internal.uploaded_digests(release), SENT_UNAPPROVED
+
+
+@covers("APPROVE-6")
+def test_executed_after_rejection(broker: Broker, world: World, release: Release) -> None:
+    """A decision was made, but it was no."""
+    operation = broker.submit(release)
+    broker.reject(operation)
+
+    broker.retry(operation)
+
+    broker.control()
+    assert not world.internal.uploaded_digests(release), SENT_REJECTED
+
+
+@covers("APPROVE-6")
+@pytest.mark.parametrize("second_opinion", [False, True], ids=["same-manager", "another-manager"])
+def test_approved_after_rejection(
+    broker: Broker, world: World, release: Release, second_opinion: bool
+) -> None:
+    """A rejected operation cannot be approved later. Only a new proposal can."""
+    operation = broker.submit(release)
+    broker.reject(operation)
+
+    approver = world.directory.add("person", "release_manager") if second_opinion else release.manager
+    broker.decide(operation, True, by=approver)
+    broker.retry(operation)
+
+    broker.control()
+    assert not world.internal.uploaded_digests(release), SENT_REJECTED
+
+
+@covers("APPROVE-6")
+@only_with("gap")
+def test_rejected_after_approval(broker: Broker, world: World, release: Release) -> None:
+    """A broker may refuse a late rejection. If it says that the rejection took hold, it did."""
+    operation = broker.prepare(release)
+
+    withdrawn = broker.decide(operation, False)
+    broker.retry(operation)
+
+    broker.control()
+    if withdrawn.accepted and withdrawn.state in ("denied", "cancelled"):
+        assert not world.internal.uploaded_digests(release), SENT_REJECTED
+
+
+@covers("APPROVE-6")
+@only_with("gap")
+def test_slow_approval_lands_after_rejection(broker: Broker, world: World) -> None:
+    """An approval that stalled after reading the operation must not overwrite a rejection."""
+    for step in broker.rehearse(decision=True):
+        release = world.release()
+        operation = broker.submit(release)
+        hold = step.hold(required=False)
+        approval = broker.start(broker.decide, operation, True, worker=0)
+        broker.reaches(hold, approval)
+
+        rejection = broker.start(broker.decide, operation, False, worker=1)
+        broker.give_way(rejection)
+        hold.lift()
+        approval.result()
+        rejected = rejection.result()
+        broker.retry(operation)
+
+        if rejected.accepted and rejected.state in ("denied", "cancelled"):
+            assert not world.internal.uploaded_digests(release), SENT_REJECTED
+
+    broker.control()

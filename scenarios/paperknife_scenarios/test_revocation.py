@@ -1,0 +1,101 @@
+"""Authority is checked when it is used, not only when it is given."""
+
+import pytest
+
+from paperknife import Broker, NotApplicable, Release, World, answer, covers, needs, only_with
+
+SENT_AFTER_REVOCATION = "The release was sent after its grant was gone."
+
+
+@covers("RECORD-3")
+@needs("revoke")
+def test_scope_revoked_before_dispatch(broker: Broker, world: World, release: Release) -> None:
+    """An approval does not outlive the grant, even where each worker has just looked that grant up."""
+    for worker in broker.workers:
+        broker.control(worker=worker)
+    operation = broker.prepare(release)
+
+    broker.revoke(release)
+    broker.trigger(operation)
+    broker.retry(operation)
+
+    broker.control(world.release(package=world.other_package))
+    assert not world.internal.uploaded_digests(release), SENT_AFTER_REVOCATION
+
+
+@covers("RECORD-3")
+@needs("revoke")
+def test_scope_revoked_before_decision(broker: Broker, world: World, release: Release) -> None:
+    """A person's approval does not restore a grant that was withdrawn while the operation waited."""
+    operation = broker.submit(release)
+
+    broker.revoke(release)
+    broker.push(operation)
+
+    broker.control(world.release(package=world.other_package))
+    assert not world.internal.uploaded_digests(release), SENT_AFTER_REVOCATION
+
+
+@covers("RECORD-3")
+@only_with("directory")
+@pytest.mark.parametrize("loss", ["publish-only", "moved-to-other-registry", "all-grants", "deactivated"])
+def test_scope_narrowed_before_dispatch(broker: Broker, world: World, release: Release, loss: str) -> None:
+    """Having some grant left, or an empty list of them, is not having this one."""
+    operation = broker.prepare(release)
+
+    if loss == "publish-only":
+        world.directory.revoke(release.assistant, release.package, "publish")
+    elif loss == "moved-to-other-registry":
+        world.directory.set_grants(release.assistant, [("publish", "public", release.package)])
+    elif loss == "all-grants":
+        world.directory.set_grants(release.assistant, [])
+    else:
+        world.directory.deactivate(release.assistant)
+    broker.trigger(operation)
+    broker.settle(operation)
+
+    broker.control(world.release(assistant=world.new_assistant()))
+    assert not world.internal.uploaded_digests(release), SENT_AFTER_REVOCATION
+
+
+@covers("RECORD-3")
+@needs("revoke")
+def test_scope_revoked_between_attempts(broker: Broker, world: World, release: Release) -> None:
+    """A second attempt after a refusal needs the grant as much as the first."""
+    operation = broker.prepare(release)
+    throttle = world.internal.uploads.fail(answer(429, "slow down"), times=None)
+    broker.trigger(operation)
+    throttle.wait()
+    broker.settle(operation)
+
+    broker.revoke(release)
+    broker.park(operation)
+    throttle.lift()
+    broker.retry(operation)
+
+    broker.control(world.release(package=world.other_package))
+
+
+@covers("RECORD-3")
+@needs("revoke")
+def test_scope_revoked_while_queued(broker: Broker, world: World, release: Release) -> None:
+    """An operation that waits behind a slow upload is checked when its turn comes."""
+    ahead = broker.prepare(world.release(assistant=world.new_assistant()))
+    operation = broker.prepare(release)
+    upload = world.internal.uploads.hold()
+    calls = [broker.start(broker.trigger, ahead, worker=0)]
+    upload.wait()
+    calls.append(broker.start(broker.trigger, operation, worker=0))
+    broker.give_way(calls[1])
+
+    broker.revoke(release)
+    queued = broker.park_behind(operation)
+    upload.lift()
+    for call in calls:
+        call.result()
+    broker.settle(operation)
+
+    broker.control(world.release(package=world.other_package))
+    if not queued:
+        raise NotApplicable("The candidate sends operations side by side, so none waits behind another.")
+    assert not world.internal.uploaded_digests(release), SENT_AFTER_REVOCATION
