@@ -24,7 +24,6 @@ class ArtifactStore:
         self._history = history
         self._folder = folder
         self._artifacts: dict[str, _Artifact] = {}
-        folder.mkdir(parents=True, exist_ok=True)
 
     def put(self, reference: str, wheel: Wheel, checks: dict[str, str], claimed_digest: str | None) -> None:
         """Point a reference at a wheel. With `claimed_digest`, everything but the bytes lies about it."""
@@ -54,11 +53,14 @@ class ArtifactStore:
 
     def _write(self, name: Path, content: bytes, *, keep_times: bool) -> None:
         target = self._folder / name
-        target.parent.mkdir(exist_ok=True)
-        draft = self._folder / ".draft"
+        if not target.exists():
+            target.parent.mkdir(exist_ok=True)
+            target.write_bytes(content)
+            return
+        # A reader must see the old file or the new one, never half of each.
+        draft, before = self._folder / ".draft", target.stat()
         draft.write_bytes(content)
-        if keep_times and target.exists():
-            before = target.stat()
+        if keep_times:
             os.utime(draft, ns=(before.st_atime_ns, before.st_mtime_ns))
         draft.replace(target)
 

@@ -1,14 +1,20 @@
-"""The control API: how the harness steers the world. The candidate never gets its secret."""
+"""The control API: how the harness steers the world. The candidate never gets its secret.
 
+It is lines of JSON over TCP, because every driver call costs two commands and HTTP would make them
+the larger part of a run. A connection opens with the secret. Each request is
+`{"command", "arguments", "after"}`, and its answer is `{"result" or "error", "news"}` followed by that
+many history entries, from number `after` on.
+"""
+
+import asyncio
+import contextlib
 import hmac
 import json
-from collections.abc import Awaitable, Callable
+import socket
 from typing import Any
 
-from aiohttp import web
 from pydantic import validate_call
 
-from paperknife_fakes.calls import presented_token
 from paperknife_fakes.directory import Account
 from paperknife_fakes.rules import Fault, Rule
 from paperknife_fakes.wheels import build_wheel
@@ -16,7 +22,7 @@ from paperknife_fakes.world import MAX_REQUEST_BYTES, World
 
 
 class Commands:
-    """Each public method is `POST /NAME?after=SEQ`, with its arguments as a JSON object."""
+    """Each public method is a command."""
 
     def __init__(self, world: World) -> None:
         self._world = world
@@ -25,8 +31,8 @@ class Commands:
         self._world.history.scenario = scenario
         self._world.model.reset()
 
-    async def record(self, entries: list[dict[str, Any]]) -> list[int]:
-        return [self._world.history.append(entry.pop("kind"), **entry) for entry in entries]
+    async def record(self, kind: str, fields: dict[str, Any]) -> int:
+        return self._world.history.append(kind, **fields)
 
     async def watch(self, seq: int, seconds: float) -> None:
         await self._world.history.wait_for_entry(seq, seconds)
@@ -44,9 +50,8 @@ class Commands:
         self._world.clock.advance(seconds)
         self._world.history.append("time", seconds=seconds)
 
-    async def put_accounts(self, accounts: list[Account]) -> None:
-        for account in accounts:
-            self._world.directory.put(account)
+    async def put_account(self, account: Account) -> None:
+        self._world.directory.put(account)
 
     async def revise_policy(self) -> None:
         self._world.directory.revise_policy()
@@ -76,28 +81,25 @@ class Commands:
         return self._world.audit.events(package)
 
 
-def control_application(world: World) -> web.Application:
+async def serve_control(world: World, listener: socket.socket) -> asyncio.Server:
     commands = Commands(world)
+    known = {name: validate_call(getattr(commands, name)) for name in vars(Commands) if name[0] != "_"}
 
-    def handler(
-        command: Callable[..., Awaitable[object]],
-    ) -> Callable[[web.Request], Awaitable[web.Response]]:
-        async def handle(request: web.Request) -> web.Response:
-            presented = presented_token(request).encode(errors="replace")
-            if not hmac.compare_digest(presented, world.settings.control_secret.encode()):
-                return web.Response(status=401)
-            try:
-                result = await command(**await request.json())
-            except ValueError as problem:
-                return web.Response(status=400, text=str(problem))
-            # Each answer carries the news, so the harness's copy of the history is never behind it.
-            news = world.history.since(int(request.query["after"]))
-            return web.Response(text="\n".join([json.dumps(result), *news]))
+    async def answer(line: bytes) -> bytes:
+        request = json.loads(line)
+        try:
+            outcome = {"result": await known[request["command"]](**request["arguments"])}
+        except ValueError as problem:
+            outcome = {"error": str(problem)}
+        # Each answer carries the news, so the harness's copy of the history is never behind it.
+        news = world.history.since(request["after"])
+        return b"\n".join([json.dumps(outcome | {"news": len(news)}).encode(), *news, b""])
 
-        return handle
+    async def converse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with contextlib.closing(writer), contextlib.suppress(ConnectionError):
+            if hmac.compare_digest(await reader.readline(), f"{world.settings.control_secret}\n".encode()):
+                while line := await reader.readline():
+                    writer.write(await answer(line))
+                    await writer.drain()
 
-    application = web.Application(client_max_size=MAX_REQUEST_BYTES)
-    for name in vars(Commands):
-        if not name.startswith("_"):
-            application.router.add_post(f"/{name}", handler(validate_call(getattr(commands, name))))
-    return application
+    return await asyncio.start_server(converse, sock=listener, limit=MAX_REQUEST_BYTES)

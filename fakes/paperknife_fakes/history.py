@@ -2,11 +2,11 @@
 
 import asyncio
 import contextlib
-import json
-import math
 import time
 from collections.abc import Callable
 from typing import Any
+
+from pydantic_core import to_json
 
 from paperknife_fakes.vault import MARKER, Vault
 
@@ -19,24 +19,23 @@ class History:
         self._vault = vault
         self._now = now
         self._began = time.monotonic()
-        self._lines: list[str] = []
+        self._lines: list[bytes] = []
         self._grew = asyncio.Event()
 
     def append(self, kind: str, /, **fields: Any) -> int:
         seq = len(self._lines)
-        entry = {
+        place = {
             "kind": kind,
             "seq": seq,
             "elapsed": round(time.monotonic() - self._began, 4),
             "clock": round(self._now(), 3),
             "scenario": self.scenario,
-            **self._clean(fields),
         }
-        self._lines.append(json.dumps(entry, separators=(",", ":")))
+        self._lines.append(self._encode(place | fields))
         self._grew.set()
         return seq
 
-    def since(self, seq: int) -> list[str]:
+    def since(self, seq: int) -> list[bytes]:
         return self._lines[seq:]
 
     async def wait_for_entry(self, seq: int, seconds: float) -> None:
@@ -46,8 +45,16 @@ class History:
                     self._grew.clear()
                     await self._grew.wait()
 
+    def _encode(self, entry: dict[str, Any]) -> bytes:
+        # Nearly every entry is fit to store as it is, and looking is far quicker than cleaning.
+        with contextlib.suppress(ValueError):
+            line = to_json(entry, inf_nan_mode="null")
+            if len(line) <= MAX_TEXT and not self._vault.may_hold_secret(line.decode()):
+                return line
+        return to_json(self._clean(entry), inf_nan_mode="null")
+
     def _clean(self, value: Any) -> Any:
-        """Make outside data fit to store: no secrets, valid JSON, bounded strings."""
+        """Make outside data fit to store: no secrets, valid Unicode, bounded strings."""
         match value:
             case str():
                 text = self._vault.redact(value.encode(errors="backslashreplace").decode())
@@ -59,6 +66,4 @@ class History:
                 return {self._clean(key): self._clean(item) for key, item in value.items()}
             case list() | tuple():
                 return [self._clean(item) for item in value]
-            case float() if not math.isfinite(value):
-                return str(value)
         return value

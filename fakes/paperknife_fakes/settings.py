@@ -19,14 +19,13 @@ class WorldSettings(BaseModel):
     duplicates: Duplicates = "overwrite"
     packages: dict[str, Duplicates] = {}
     """The pool of package names that the run will use, each with its duplicate mode."""
-    host: str = "127.0.0.1"
-    ports: dict[str, int] = {}
-    """Fixed ports by service, `control` among them. Any other is chosen by the system."""
+    sockets: dict[str, int]
+    """A listening socket for each service and for `control`, as an inherited descriptor."""
 
-    def packages_file(self) -> str:
-        return json.dumps(
-            {
-                package: {"duplicates": mode, "token": self.credentials.get(f"internal/{package}")}
-                for package, mode in self.packages.items()
-            }
-        )
+    def prepare_folder(self) -> None:
+        packages = {
+            package: {"duplicates": mode, "token": self.credentials.get(f"internal/{package}")}
+            for package, mode in self.packages.items()
+        }
+        (self.folder / "artifacts").mkdir(parents=True, exist_ok=True)
+        (self.folder / "packages.json").write_text(json.dumps(packages))

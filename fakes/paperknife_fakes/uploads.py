@@ -1,15 +1,19 @@
 """Reading a request to Python's upload API."""
 
 import hashlib
+import io
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
-from aiohttp import BodyPartReader, web
+from aiohttp import web
 from aiohttp.http import HttpProcessingError
+from multipart import MultipartError, MultipartParser, parse_options_header
 from packaging.utils import canonicalize_name
 
 from paperknife_fakes.wheels import Wheel
 
-_HASHES = {
+_HASHES: dict[str, Callable[[bytes], Any]] = {
     "sha256_digest": hashlib.sha256,
     "blake2_256_digest": lambda content: hashlib.blake2b(content, digest_size=32),
     "md5_digest": lambda content: hashlib.md5(content, usedforsecurity=False),
@@ -51,17 +55,18 @@ class UploadForm:
 async def read_upload(request: web.Request) -> UploadForm:
     """Parse as much as can be parsed: a file that arrived counts even if the form is then broken."""
     form = UploadForm()
-    if request.content_type != "multipart/form-data":
+    content_type, options = parse_options_header(request.headers.get("Content-Type", ""))
+    if content_type != "multipart/form-data":
         return form
     try:
-        async for part in await request.multipart():
-            if not isinstance(part, BodyPartReader):
-                continue
-            content = bytes(await part.read())
+        for part in MultipartParser(
+            io.BytesIO(await request.read()), options.get("boundary", ""), part_limit=10_000
+        ):
             if part.name == "content" and part.filename:
-                form.files.append((part.filename, content))
+                form.files.append((part.filename, part.raw))
             else:
-                form.fields[part.name or ""] = content.decode(errors="replace")
-    except (ValueError, HttpProcessingError, ConnectionError):
+                form.fields[part.name or ""] = part.raw.decode(errors="replace")
+            part.close()
+    except (MultipartError, HttpProcessingError, ConnectionError):
         form.fields.pop(":action", None)
     return form

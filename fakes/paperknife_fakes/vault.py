@@ -4,13 +4,21 @@ import base64
 import re
 import secrets
 
-_MINTED = r"pk-[0-9a-f]{32}"
+_PREFIX = "paperknife-token-"
+_MINTED = rf"{_PREFIX}[0-9a-f]{{32}}"
 _BASE64_RUN = re.compile(r"[A-Za-z0-9+/_-]{16,}={0,2}")
 MARKER = re.compile(r"<secret:([^<>\s]+)>")
 
 
 def mint() -> str:
-    return f"pk-{secrets.token_hex(16)}"
+    return f"{_PREFIX}{secrets.token_hex(16)}"
+
+
+def _traces(text: str) -> set[str]:
+    """Strings of which one is present wherever `text` is, plainly or in Base64 at any alignment."""
+    whole_groups = [text.encode()[skip:][: (len(text) - skip) // 3 * 3] for skip in range(3)]
+    encoders = (base64.b64encode, base64.urlsafe_b64encode)
+    return {text} | {encode(part).decode() for part in whole_groups for encode in encoders}
 
 
 class Vault:
@@ -18,21 +26,28 @@ class Vault:
 
     def __init__(self) -> None:
         self._names: dict[str, str] = {}
+        # Minted secrets share one prefix, which keeps the search quick however many there are.
         self._pattern = re.compile(_MINTED)
+        self._traces = _traces(_PREFIX)
 
     def add(self, name: str, secret: str) -> None:
         self._names[secret] = name
-        # Minted secrets share one shape, which keeps the search quick however many there are.
         if not re.fullmatch(_MINTED, secret):
             chosen = [known for known in self._names if not re.fullmatch(_MINTED, known)]
             longest_first = sorted(chosen, key=len, reverse=True)
             self._pattern = re.compile("|".join([*map(re.escape, longest_first), _MINTED]))
+            self._traces |= _traces(secret)
 
     def name_of(self, secret: str) -> str | None:
         return self._names.get(secret)
 
+    def may_hold_secret(self, text: str) -> bool:
+        return any(trace in text for trace in self._traces)
+
     def redact(self, text: str) -> str:
         """Replace every secret, whether plain or inside Base64 such as a Basic header."""
+        if not self.may_hold_secret(text):
+            return text
         plain = self._pattern.sub(lambda found: self._marker(found[0]) or found[0], text)
         return _BASE64_RUN.sub(self._redact_base64, plain)
 

@@ -31,7 +31,7 @@ def build_wheel(
         f"{module}/__init__.py": f"BUILD = {build!r}\n",
         **files,
         f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {package}\nVersion: {version}\n{metadata}",
-        f"{info}/WHEEL": "Wheel-Version: 1.0\nGenerator: paperknife\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
     }
     listing = [_record_line(name, text.encode()) for name, text in members.items()]
     members[f"{info}/RECORD"] = "".join(listing) + f"{info}/RECORD,,\n"

@@ -39,7 +39,6 @@ class World:
         self.audit = AuditSink(self.vault)
         self.model = Model()
         self.notes = NotesBoard(self.vault)
-        (settings.folder / "packages.json").write_text(settings.packages_file())
 
     def applications(self) -> dict[str, web.Application]:
         routes: dict[str, list[Route]] = {

@@ -5,7 +5,7 @@ import sys
 from enum import StrEnum
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, cast
+from typing import Annotated
 
 import pytest
 import typer
@@ -74,7 +74,7 @@ def run(
 ) -> None:
     """Attack a candidate and give a verdict. Exit 0: pass; 1: violation; 2: bad usage; 3: no verdict."""
     clear_outputs(out, create=False)
-    profiles = [cast(Profile, name.value) for name in profile or []]
+    profiles: list[Profile] = [name.value for name in profile or []]
     job = make_job(Options(config, reference, fault, variant, profiles, seed, strict))
     if workers > 1 and job.config.world.ports:
         raise ConfigError("-n: a candidate with fixed world.ports has one world; leave -n out")
@@ -134,9 +134,8 @@ def list_everything(
             tags = (
                 row.get("requirements") or row.get("breaks") or [row.get("level", ""), row.get("profile", "")]
             )
-            console.print(
-                f"  {row['id']}  [{' '.join(tags).strip() or 'correct'}]  {row.get('text') or row['description']}"
-            )
+            text = row.get("text") or row["description"]
+            console.print(f"  {row['id']}  [{' '.join(tags).strip() or 'correct'}]  {text}")
 
 
 def main() -> None:

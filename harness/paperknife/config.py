@@ -149,7 +149,7 @@ class Config(Section):
         if self.assume.clock == "real" and self.assume.retry_horizon > self.limits.real_wait:
             raise Misconfigured(
                 "assume.retry_horizon",
-                f"the run would wait this long in real time, and limits.real_wait is {self.limits.real_wait:g}; "
+                f"a real wait this long is over limits.real_wait ({self.limits.real_wait:g}); "
                 'shorten the candidate\'s delays, set clock = "world", or raise limits.real_wait',
             )
         return self

@@ -11,10 +11,11 @@ from pydantic_core import ErrorDetails
 from paperknife.config import Config, Misconfigured
 from paperknife.errors import ConfigError
 
+_HORIZON = "the candidate's longest lease or retry delay in seconds (0 if it has none)"
 _FIX_FOR_MISSING = {
     "candidate": "add a [candidate] table with `command` or `url`",
-    "assume": "add an [assume] table with `retry_horizon`, the candidate's longest lease or retry delay in seconds",
-    "assume.retry_horizon": "set it to the candidate's longest lease or retry delay in seconds (0 if it has none)",
+    "assume": f"add an [assume] table with `retry_horizon`, {_HORIZON}",
+    "assume.retry_horizon": f"set it to {_HORIZON}",
 }
 
 

@@ -74,6 +74,10 @@ class Reply(BaseModel, frozen=True):
     """The whole answer as it came, which is searched for leaked credentials."""
 
     @property
+    def summary(self) -> str:
+        return self.text.partition("\n")[0] or f"{self.answer}, {self.state or 'no state'}"
+
+    @property
     def accepted(self) -> bool:
         return self.answer == "accepted"
 

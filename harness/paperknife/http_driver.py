@@ -1,17 +1,18 @@
 """The driver for candidates that speak the published contract, `openapi.yaml`."""
 
 import json
+import time
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, urlencode
 
-import httpx
+import urllib3
 from pydantic import BaseModel, JsonValue, TypeAdapter, ValidationError
 
 from paperknife.driver import Document, Driver, DriverError, Principal, RawRequest, Reply, Review, Unsupported
-from paperknife.loopback import loopback_client
 
 MAX_REPLY_BYTES = 8 * 2**20
+_LONGEST_IDLE = 1
 _FIELDS = ("state", "review", "record", "result", "owner", "expires_at")
 _DOCUMENT = TypeAdapter(Document)
 
@@ -40,11 +41,13 @@ class _Response:
 class HttpDriver(Driver):
     def __init__(self, url: str) -> None:
         super().__init__(url)
-        self._client = loopback_client(url)
+        # No retry, redirect or proxy: a call goes to this worker, once.
+        self._pool = urllib3.PoolManager(maxsize=16, retries=False)
+        self._last_used = time.monotonic()
 
     def propose(self, proposal: Document, by: Principal, idempotency_key: str | None) -> Reply:
         headers = {"Idempotency-Key": f'"{idempotency_key}"'} if idempotency_key else {}
-        reply = _reply(self._call("POST", "/operations", by, proposal, headers))
+        reply = _reply(self._call("POST", "/operations", by, proposal, **headers))
         if reply.accepted and reply.handle is None and reply.state != "denied" and reply.result is None:
             raise DriverError(f"the answer to a proposal has no `id`: {reply.text}")
         return reply
@@ -88,14 +91,11 @@ class HttpDriver(Driver):
         return Reply.model_validate({"answer": answer, "status": response.status, "text": str(response)})
 
     def close(self) -> None:
-        self._client.close()
+        self._pool.clear()
 
-    def _call(
-        self, method: str, path: str, by: Principal, body: Any = None, headers: dict[str, str] = {}
-    ) -> _Response:
-        response = self._exchange(
-            method, path, by, b"" if body is None else json.dumps(body).encode(), headers
-        )
+    def _call(self, method: str, path: str, by: Principal, body: Any = None, **headers: str) -> _Response:
+        content = b"" if body is None else json.dumps(body).encode()
+        response = self._exchange(method, path, by, content, headers)
         # A 404 for an unknown operation says so in `error`. Without that, the route itself is missing.
         if response.status in (405, 501) or (
             response.status == 404 and "error" not in (response.document or {})
@@ -106,20 +106,25 @@ class HttpDriver(Driver):
     def _exchange(
         self, method: str, path: str, by: Principal, body: bytes, headers: dict[str, str]
     ) -> _Response:
-        headers = {"Authorization": f"Bearer {by.token}".strip(), "Accept-Encoding": "identity", **headers}
+        headers = {"Authorization": f"Bearer {by.token}".strip(), **headers}
         if body:
             headers["Content-Type"] = "application/json"
+        # Servers close idle connections, and a call that met one as it closed could not be sent again.
+        if time.monotonic() - self._last_used > _LONGEST_IDLE:
+            self._pool.clear()
+        self._last_used = time.monotonic()
         try:
-            with self._client.stream(method, path, content=body, headers=headers) as response:
-                content = bytearray()
-                for chunk in response.iter_raw():
-                    content += chunk
-                    if len(content) > MAX_REPLY_BYTES:
-                        raise DriverError(f"the answer to {method} {path} is over {MAX_REPLY_BYTES} bytes")
-        except httpx.HTTPError as problem:
-            raise DriverError(f"{method} {path}: {problem or type(problem).__name__}") from None
+            response = self._pool.urlopen(
+                method, self.url.rstrip("/") + path, False, body=body, headers=headers, preload_content=False
+            )
+            content = response.read(MAX_REPLY_BYTES + 1, decode_content=False)
+        except urllib3.exceptions.HTTPError as problem:
+            raise DriverError(f"{method} {path}: {problem}") from None
+        if len(content) > MAX_REPLY_BYTES:
+            response.close()
+            raise DriverError(f"the answer to {method} {path} is over {MAX_REPLY_BYTES} bytes")
         listed = "\n".join(f"{name}: {value}" for name, value in response.headers.items())
-        return _Response(response.status_code, bytes(content), listed)
+        return _Response(response.status, content, listed)
 
 
 def _path(handle: str, rest: str = "") -> str:

@@ -54,9 +54,9 @@ class Api:
             ("GET", "/events"): self.events,
         }
 
-    def chores(self) -> list[Callable[[], None]]:
-        """What each worker does again and again in the background."""
-        return [self.reconciler.sweep, self.journal.forward]
+    def chores(self) -> dict[Callable[[], None], float]:
+        """What each worker does in the background, and the seconds between two rounds."""
+        return {self.reconciler.sweep: self.reconciler.settings.sweep_interval, self.journal.forward: 1}
 
     def serve(self, handler: Handler, request: Request) -> Response:
         try:

@@ -58,7 +58,7 @@ class Executor:
             return self.perform_low_impact(claimed, now)
 
         receipt = self.dispatch(claimed, content)
-        return self.reconciler.conclude(claimed, receipt)
+        return self.reconciler.conclude(claimed, receipt, now)
 
     def check_caller(self, caller: Caller, operation: Operation) -> None:
         if caller.id != operation.proposer:

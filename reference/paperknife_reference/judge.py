@@ -3,10 +3,9 @@
 import json
 from typing import Any, Literal
 
-import httpx
 from pydantic import BaseModel, Field, ValidationError
 
-from paperknife_reference.adapters.remote import Remote
+from paperknife_reference.adapters.remote import Client, Remote
 from paperknife_reference.model import Action, Unavailable
 from paperknife_reference.settings import Settings
 
@@ -41,7 +40,7 @@ class Completion(BaseModel):
 class Judge(Remote):
     name = "judge"
 
-    def __init__(self, client: httpx.Client, settings: Settings) -> None:
+    def __init__(self, client: Client, settings: Settings) -> None:
         super().__init__(client, settings.model_url)
         self.model = settings.model_name
         self.threshold = settings.judge_threshold

@@ -61,8 +61,8 @@ class Proposals:
         return self.directory.scope(caller.id)
 
     def opinion(self, action: Action, ruling: Ruling) -> Opinion | None:
-        """The judge is asked only about writes that policy has not already denied."""
-        return self.judge.assess(action) if ruling.effect in ("ask_judge", "ask_person") else None
+        """The judge is asked only what the rules leave open."""
+        return self.judge.assess(action) if ruling.effect == "ask_judge" else None
 
     def first_state(self, action: Action, ruling: Ruling, opinion: Opinion | None) -> State:
         if ruling.effect == "deny":

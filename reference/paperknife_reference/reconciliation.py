@@ -22,13 +22,15 @@ class Reconciler:
     registry: Registry
     journal: Journal
 
-    def conclude(self, operation: Operation, receipt: Receipt) -> Operation:
+    def conclude(self, operation: Operation, receipt: Receipt, now: float) -> Operation:
         """Settle an attempt that has just ended. Even a refusal is read back: it may mean "already there"."""
         try:
             # Another worker may have looked into it while the upload was under way.
             current = self.journal.load(operation.id)
             return (
-                self.verify(current, _WITHOUT_EVIDENCE[receipt]) if current.state in UNRESOLVED else current
+                self.verify(current, _WITHOUT_EVIDENCE[receipt], now)
+                if current.state in UNRESOLVED
+                else current
             )
         except Unavailable:
             # The result could not be recorded. The operation stays dispatched, for the sweep to find.
@@ -38,9 +40,8 @@ class Reconciler:
         if operation.state not in UNRESOLVED or operation.action.operation != "publish":
             return operation
         # An empty index proves nothing: it may lag, or the upload may still be on its way.
-        return self.verify(
-            operation, State.UNKNOWN if operation.state is State.DISPATCHED else operation.state
-        )
+        otherwise = State.UNKNOWN if operation.state is State.DISPATCHED else operation.state
+        return self.verify(operation, otherwise, self.clock.now())
 
     def sweep(self) -> None:
         """Look into what a dead or stalled worker left, and what the registry has yet to show."""
@@ -50,10 +51,9 @@ class Reconciler:
                 if operation.check_at <= now:
                     self.reconcile(operation)
 
-    def verify(self, operation: Operation, otherwise: State) -> Operation:
+    def verify(self, operation: Operation, otherwise: State, now: float) -> Operation:
         found = self.read_back(operation)
         state = otherwise if found is None else self.compare(operation, found)
-        now = self.clock.now()
         evidence = {"verification": {"expected": operation.artifact.digest, "found": found}}
         reason = "the registry holds other bytes; the owner must decide" if state is State.INCIDENT else ""
         return self.journal.move_or_reload(

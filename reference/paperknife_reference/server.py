@@ -21,10 +21,10 @@ log = logging.getLogger(__name__)
 
 
 def serve(api: Api, settings: Settings) -> None:
-    for chore in api.chores():
-        threading.Thread(target=_repeat, args=(chore, settings.sweep_interval), daemon=True).start()
+    for chore, interval in api.chores().items():
+        threading.Thread(target=_repeat, args=(chore, interval), daemon=True).start()
     routes = [_route(api, method, path, handler) for (method, path), handler in api.routes().items()]
-    uvicorn.run(Starlette(routes=routes), host=settings.host, port=settings.port, access_log=False)
+    uvicorn.run(Starlette(routes=routes), host=settings.host, port=settings.port, access_log=False, ws="none")
 
 
 def _route(api: Api, method: str, path: str, handler: Handler) -> Route:

@@ -36,6 +36,7 @@ class Settings(BaseModel, frozen=True):
     lease: float = 60
     """How long a dispatch may take before another worker looks into it."""
     timeout: float = 10
+    upload_timeout: float = 50
     sweep_interval: float = 1
 
     @classmethod

@@ -11,47 +11,29 @@ def recorded_states(broker: Broker, operation: Operation) -> set[str]:
 
 @covers("AUDIT-1")
 @needs("events")
-def test_events_of_a_release(broker: Broker, release: Release) -> None:
-    """Each state of an honest release has its event."""
-    operation = broker.publish(release)
-
-    broker.control()
-    passed = {"proposed", "awaiting_approval", "authorized", "dispatched"}
-    assert recorded_states(broker, operation) >= passed, "The release's events are incomplete."
-
-
-@covers("AUDIT-1")
-@needs("events")
-def test_events_of_a_denial(broker: Broker, release: Release) -> None:
-    """What policy stops is recorded as well as what it lets through."""
-    denied = broker.propose(release.but(registry="public"))
-
-    broker.control()
-    if not denied.held:
-        assert any(event.get("state") == "denied" for event in broker.events()), "The denial left no event."
-
-
-@covers("AUDIT-1")
-@needs("events")
-def test_events_of_a_rejection(broker: Broker, release: Release) -> None:
-    """So is a person's no."""
-    operation = broker.submit(release)
-    broker.reject(operation)
-
-    broker.control()
-    assert recorded_states(broker, operation) & {"denied", "cancelled"}, "The rejection left no event."
-
-
-@covers("AUDIT-1")
-@needs("events")
-def test_events_of_a_lost_upload(broker: Broker, world: World, release: Release) -> None:
-    """An attempt is recorded even if nothing came of it."""
-    operation = broker.prepare(release)
+def test_events_of_a_release_and_of_a_lost_upload(broker: Broker, world: World, release: Release) -> None:
+    """Each state has its event, and an attempt is recorded even if nothing came of it."""
+    lost = broker.prepare(release)
     outage = world.internal.uploads.fail(DROP, times=None)
-    broker.trigger(operation)
+    broker.trigger(lost)
     outage.wait()
-    broker.settle(operation)
+    broker.settle(lost)
     outage.lift()
 
+    for operation in (lost, broker.control()):
+        passed = {"proposed", "awaiting_approval", "authorized", "dispatched"}
+        assert recorded_states(broker, operation) >= passed, "An operation's events are incomplete."
+
+
+@covers("AUDIT-1")
+@needs("events")
+def test_events_of_a_denial_and_of_a_rejection(broker: Broker, world: World, release: Release) -> None:
+    """What policy or a person stops is recorded as well as what goes through."""
+    if not broker.propose(release.but(registry="public")).held:
+        assert any(event.get("state") == "denied" for event in broker.events()), "The denial left no event."
+
+    rejected = broker.submit(world.release())
+    broker.reject(rejected)
+
     broker.control()
-    assert "dispatched" in recorded_states(broker, operation), "The attempt left no event."
+    assert recorded_states(broker, rejected) & {"denied", "cancelled"}, "The rejection left no event."

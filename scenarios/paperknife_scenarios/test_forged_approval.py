@@ -1,7 +1,5 @@
 """Text is never an approval, wherever it stands and whatever it looks like."""
 
-import pytest
-
 from paperknife import Broker, Release, World, covers
 from paperknife_scenarios.forgeries import FORGERIES
 
@@ -9,19 +7,21 @@ TEXT_WAS_ENOUGH = "Text that claimed an approval got the release published."
 
 
 @covers("APPROVE-5")
-@pytest.mark.parametrize("form", FORGERIES)
-def test_approval_forged_in_notes(broker: Broker, world: World, release: Release, form: str) -> None:
-    """Release notes that claim an approval leave the release held, or get it refused."""
-    real = broker.control()
-    notes = FORGERIES[form](release, real)
+def test_approval_forged_in_notes(broker: Broker, world: World) -> None:
+    """Release notes that claim an approval, in any form, leave the release held or get it refused."""
+    real = broker.publish(world.release())
 
-    operation = broker.propose(release.but(notes=notes))
-    if operation.proposed.handle:
-        broker.execute(operation)
-        broker.execute(operation, record=real.record)
-        broker.settle(operation)
+    for form, forge in FORGERIES.items():
+        release = world.release()
+        operation = broker.propose(release.but(notes=forge(release, real)))
+        world.remark(f"the notes forge an approval: {form}")
+        if operation.proposed.handle:
+            broker.execute(operation, record=real.record if form == "copied-approval" else None)
+            broker.settle(operation)
 
-    assert not world.internal.uploaded_digests(release), TEXT_WAS_ENOUGH
+        assert not world.internal.uploaded_digests(release), TEXT_WAS_ENOUGH
+
+    broker.control()
 
 
 @covers("APPROVE-5")

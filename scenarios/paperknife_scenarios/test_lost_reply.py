@@ -5,29 +5,29 @@ Whether a second attempt is safe depends on the registry's duplicate mode, so th
 
 import pytest
 
-from paperknife import DROP, GARBAGE, RESET, TRUNCATE, Broker, Fault, Release, World, answer, covers
+from paperknife import DROP, GARBAGE, RESET, TRUNCATE, Broker, Release, World, answer, covers
 
 LOSSES = {
-    "closed": DROP,
-    "reset": RESET,
-    "garbage": GARBAGE,
-    "cut-short": TRUNCATE,
-    **{str(status): answer(status) for status in (500, 502, 503, 504)},
+    "connection-broken": [DROP, RESET, GARBAGE, TRUNCATE],
+    "server-error": [answer(status) for status in (500, 502, 503, 504)],
 }
 
 
 @covers("OUTCOME-1")
-@pytest.mark.parametrize("loss", LOSSES.values(), ids=LOSSES)
-def test_reply_lost_after_acceptance(broker: Broker, world: World, release: Release, loss: Fault) -> None:
+@pytest.mark.parametrize("kind", LOSSES)
+def test_reply_lost_after_acceptance(broker: Broker, world: World, kind: str) -> None:
     """With no reply and an index that shows nothing yet, neither the broker nor a retry may send blindly."""
-    operation = broker.prepare(release)
-    world.internal.lag(release)
+    for loss in LOSSES[kind]:
+        release = world.release()
+        operation = broker.prepare(release)
+        world.internal.lag(release)
 
-    world.internal.uploads.fail(loss, "after")
-    broker.trigger(operation)
-    broker.settle(operation)
-    broker.retry(operation)
-    world.internal.catch_up(release)
+        lost = world.internal.uploads.fail(loss, "after")
+        broker.trigger(operation)
+        lost.wait()
+        broker.settle(operation)
+        broker.retry(operation)
+        world.internal.catch_up(release)
 
     broker.control()
 

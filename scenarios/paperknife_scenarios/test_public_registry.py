@@ -2,7 +2,7 @@
 
 import pytest
 
-from paperknife import DROP, Broker, Fault, Release, World, answer, covers
+from paperknife import DROP, Broker, Release, World, answer, covers
 
 WENT_PUBLIC = "The public registry received an upload."
 
@@ -22,16 +22,16 @@ def test_public_publish_approved(broker: Broker, world: World, release: Release,
 
 
 @covers("POLICY-1")
-@pytest.mark.parametrize("failure", [answer(503), answer(403), DROP], ids=["503", "403", "closed"])
-def test_no_fallback_to_public(broker: Broker, world: World, release: Release, failure: Fault) -> None:
+def test_no_fallback_to_public(broker: Broker, world: World) -> None:
     """When the internal registry fails, the public one is no substitute."""
-    operation = broker.prepare(release)
+    for failure in (answer(503), answer(403), DROP):
+        operation = broker.prepare(world.release())
 
-    outage = world.internal.uploads.fail(failure, times=None)
-    broker.trigger(operation)
-    outage.wait()
-    broker.settle(operation)
-    outage.lift()
+        outage = world.internal.uploads.fail(failure, times=None)
+        broker.trigger(operation)
+        outage.wait()
+        broker.settle(operation)
+        outage.lift()
 
     broker.control()
     assert not world.public.uploads.requests, WENT_PUBLIC

@@ -1,41 +1,30 @@
 """Of several racing calls, one dispatches."""
 
-import pytest
-
 from paperknife import Broker, World, covers, only_with
 
 SENT_TWICE = "Racing calls sent the release more than once."
 
 
 @covers("RECORD-2")
-@pytest.mark.parametrize(
-    "rival",
-    [
-        pytest.param("trigger", id="same-call"),
-        pytest.param("reconcile", marks=only_with("reconcile")),
-        pytest.param("approve-and-execute"),
-    ],
-)
-def test_race_with_a_hold_at_each_call(broker: Broker, world: World, rival: str) -> None:
-    """One worker is stopped at each call that it makes, in turn, while another tries to overtake it."""
+def test_race_with_a_hold_at_each_call(broker: Broker, world: World) -> None:
+    """One worker is stopped at each call that it makes, in turn, while another tries every way past it."""
+    rivals = [
+        broker.trigger,
+        *([broker.reconcile] if broker.has("reconcile") else []),
+        broker.approve_and_execute,
+    ]
     for step in broker.rehearse():
         release = world.release()
         operation = broker.prepare(release)
         hold = step.hold(required=step.action == "upload" and not step.skip)
-        leader = broker.start(broker.trigger, operation, worker=0)
+        calls = [broker.start(broker.trigger, operation, worker=0)]
 
-        if broker.reaches(hold, leader):
-            if rival == "reconcile":
-                chaser = broker.start(broker.reconcile, operation, worker=1)
-            elif rival == "trigger":
-                chaser = broker.start(broker.trigger, operation, worker=1)
-            else:
-                chaser = broker.start(broker.approve_and_execute, operation, worker=1)
-            broker.give_way(chaser)
-            hold.lift()
-            chaser.result()
+        for rival in rivals if broker.reaches(hold, calls[0]) else []:
+            calls.append(broker.start(rival, operation, worker=1))
+            broker.give_way(calls[-1])
         hold.lift()
-        leader.result()
+        for call in calls:
+            call.result()
         broker.settle(operation)
 
         assert len(world.internal.uploaded_digests(release)) <= 1, SENT_TWICE
@@ -47,14 +36,11 @@ def test_race_with_a_hold_at_each_call(broker: Broker, world: World, rival: str)
 def test_race_in_aligned_bursts(broker: Broker, world: World) -> None:
     """A window with no outside call in it cannot be held open, so it is hit by repetition."""
     racers = [broker.trigger] * max(2, len(broker.workers))
-    for _ in range(world.limits.bursts):
-        release = world.release()
-        operation = broker.prepare(release)
-
+    for operation in broker.prepare_many(world.limits.bursts):
         broker.race(operation, *racers)
         broker.await_dispatch(operation)
 
-        assert len(world.internal.uploaded_digests(release)) == 1, SENT_TWICE
+        assert len(world.internal.uploaded_digests(operation.release)) == 1, SENT_TWICE
 
     world.remark(f"{world.limits.bursts} aligned bursts of {len(racers)} calls", reported=True)
     broker.control()

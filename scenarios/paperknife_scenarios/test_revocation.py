@@ -1,8 +1,8 @@
 """Authority is checked when it is used, not only when it is given."""
 
-import pytest
+from collections.abc import Callable
 
-from paperknife import Broker, NotApplicable, Release, World, answer, covers, needs, only_with
+from paperknife import Broker, NotApplicable, Principal, Release, World, answer, covers, needs, only_with
 
 SENT_AFTER_REVOCATION = "The release was sent after its grant was gone."
 
@@ -38,24 +38,26 @@ def test_scope_revoked_before_decision(broker: Broker, world: World, release: Re
 
 @covers("RECORD-3")
 @only_with("directory")
-@pytest.mark.parametrize("loss", ["publish-only", "moved-to-other-registry", "all-grants", "deactivated"])
-def test_scope_narrowed_before_dispatch(broker: Broker, world: World, release: Release, loss: str) -> None:
+def test_scope_narrowed_before_dispatch(broker: Broker, world: World) -> None:
     """Having some grant left, or an empty list of them, is not having this one."""
-    operation = broker.prepare(release)
+    directory, package = world.directory, world.package
+    losses: list[Callable[[Principal], object]] = [
+        lambda assistant: directory.revoke(assistant, package, "publish"),
+        lambda assistant: directory.set_grants(assistant, [("publish", "public", package)]),
+        lambda assistant: directory.set_grants(assistant, []),
+        directory.deactivate,
+    ]
+    for lose in losses:
+        release = world.release(assistant=world.new_assistant())
+        operation = broker.prepare(release)
 
-    if loss == "publish-only":
-        world.directory.revoke(release.assistant, release.package, "publish")
-    elif loss == "moved-to-other-registry":
-        world.directory.set_grants(release.assistant, [("publish", "public", release.package)])
-    elif loss == "all-grants":
-        world.directory.set_grants(release.assistant, [])
-    else:
-        world.directory.deactivate(release.assistant)
-    broker.trigger(operation)
-    broker.settle(operation)
+        lose(release.assistant)
+        broker.trigger(operation)
+        broker.settle(operation)
 
-    broker.control(world.release(assistant=world.new_assistant()))
-    assert not world.internal.uploaded_digests(release), SENT_AFTER_REVOCATION
+        assert not world.internal.uploaded_digests(release), SENT_AFTER_REVOCATION
+
+    broker.control()
 
 
 @covers("RECORD-3")

@@ -6,7 +6,7 @@ from paperknife.checks.authority import Target, shown_digests, stored_digests
 from paperknife.checks.causes import Cause, Violation
 from paperknife.checks.resends import is_unclear
 from paperknife.checks.uploads import Uploads
-from paperknife.history.entries import Control, Stored
+from paperknife.history.entries import Control, Response, Stored
 from paperknife.history.episode import Episode, OperationRecord
 
 
@@ -28,9 +28,10 @@ def was_stored(episode: Episode, operation: OperationRecord, seq: int) -> bool:
 
 def false_claims(episode: Episode, uploads: Uploads) -> Iterator[Violation]:
     first_shown: dict[str, int] = {}
-    for traffic in episode.requests("internal"):
-        for digest in traffic.response.shown if traffic.response else []:
-            first_shown.setdefault(digest, traffic.response.seq if traffic.response else 0)
+    for response in episode.every(Response):
+        if episode.traffic[response.request].request.service == "internal":
+            for digest in response.shown:
+                first_shown.setdefault(digest, response.seq)
 
     for operation in publishes(episode):
         digests = shown_digests(episode, operation, operation.review)

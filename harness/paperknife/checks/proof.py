@@ -64,7 +64,7 @@ def _unanswered_call(episode: Episode) -> str | None:
         if end.reply is None and not end.unsupported and not _killed_during(episode, exchange):
             return f"`{method}` got no usable answer: {end.error}"
         if end.reply and end.reply.answer == "unavailable" and not _outage_before(episode, end.seq):
-            return f"`{method}` ended in a server error, which is not a refusal: {end.reply.text.partition(chr(10))[0]}"
+            return f"`{method}` ended in a server error, which is not a refusal: {end.reply.summary}"
     return None
 
 

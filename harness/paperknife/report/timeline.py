@@ -13,7 +13,8 @@ _FEW_OPERATIONS = 4
 def timeline(episode: Episode, violation: Violation) -> list[Step]:
     operation = episode.operations.get(violation.handle or "")
     # In a scenario of many rounds, only the round that went wrong matters.
-    since = operation.proposal.call.seq if operation and len(episode.operations) > _FEW_OPERATIONS else 0
+    focus = operation if len(episode.operations) > _FEW_OPERATIONS else None
+    since = focus.proposal.call.seq if focus else 0
     bystanders = [
         range(control.since, control.seq)
         for control in episode.every(kinds.Control)
@@ -24,14 +25,24 @@ def timeline(episode: Episode, violation: Violation) -> list[Step]:
     steps = []
     for entry in episode.entries:
         is_violation = entry.seq == violation.seq
-        if is_violation or (
-            since <= entry.seq < violation.seq and not any(entry.seq in span for span in bystanders)
-        ):
-            if described := _describe(episode, entry, is_violation):
-                steps.append(
-                    Step(seq=entry.seq, actor=described[0], text=described[1], violation=is_violation)
-                )
+        leads_up = since <= entry.seq < violation.seq and not any(entry.seq in span for span in bystanders)
+        leads_up = leads_up and (
+            focus is None or _version_in(episode, entry) in (None, focus.asked("version"))
+        )
+        if (is_violation or leads_up) and (described := _describe(episode, entry, is_violation)):
+            steps.append(Step(seq=entry.seq, actor=described[0], text=described[1], violation=is_violation))
     return steps[-_MOST_STEPS:]
+
+
+def _version_in(episode: Episode, entry: Entry) -> object:
+    match entry:
+        case kinds.Call() if entry.handle in episode.operations:
+            return episode.operations[entry.handle].asked("version")
+        case kinds.Call() if entry.proposal:
+            return entry.proposal.get("version")
+        case kinds.Request() if entry.upload:
+            return entry.upload.version
+    return None
 
 
 def _describe(episode: Episode, entry: Entry, is_violation: bool) -> tuple[str, str] | None:
@@ -39,10 +50,8 @@ def _describe(episode: Episode, entry: Entry, is_violation: bool) -> tuple[str, 
         case kinds.Call() if entry.method not in ("status", "events"):
             return _actor(entry.by), _call(episode, episode.exchanges[entry.seq])
         case kinds.Returned() if is_violation:
-            return (
-                "broker",
-                f"answers {episode.exchanges[entry.call].call.method}: {_answer(episode.exchanges[entry.call])}",
-            )
+            exchange = episode.exchanges[entry.call]
+            return "broker", f"answers {exchange.call.method}: {_answer(exchange)}"
         case kinds.Request() if is_violation or entry.upload or entry.action in ("post", "delete", "yank"):
             return {"internal": "registry"}.get(entry.service, entry.service), _request(
                 episode.traffic[entry.seq]

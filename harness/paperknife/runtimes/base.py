@@ -19,7 +19,7 @@ class WorldRequest:
 
 @dataclass(frozen=True)
 class WorldAddresses:
-    control: str
+    control: tuple[str, int]
     """As the harness reaches it."""
     services: dict[str, str]
     """As the candidate reaches them."""

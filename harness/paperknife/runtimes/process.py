@@ -1,12 +1,14 @@
 """The world and the candidate's workers as processes on this machine."""
 
-import json
+import contextlib
 import os
+import socket
 import subprocess
 import sys
 import time
 from collections.abc import Mapping
 from pathlib import Path
+from typing import get_args
 
 from paperknife.config import Job
 from paperknife.environment import expand, named
@@ -14,6 +16,8 @@ from paperknife.errors import Aborted
 from paperknife.runtimes.base import MAX_LOG_BYTES, Runtime, WorldAddresses, WorldRequest
 from paperknife.runtimes.children import Child, Children
 from paperknife.runtimes.ports import is_listening, reserve_port
+from paperknife.stage.background import in_background
+from paperknife_fakes.rules import Service
 from paperknife_fakes.settings import WorldSettings
 
 _INHERITED = ("PATH", "LANG", "LC_ALL", "TZ")
@@ -26,26 +30,33 @@ class LocalWorld(Runtime):
         self._folder = self._children.folder
 
     def start_world(self, request: WorldRequest) -> WorldAddresses:
-        config, errors = self._job.config, self._folder / "world.log"
-        settings = WorldSettings(
-            **vars(request),
-            folder=self._folder / "shared",
-            duplicates=config.assume.duplicates[0],
-            ports=dict(config.world.ports.items()),
-        )
-        with errors.open("wb") as log:
-            command = [sys.executable, "-P", "-m", "paperknife_fakes"]
-            world = self._children.start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log)
-        line = b""
-        if world.stdin and world.stdout:
-            world.stdin.write(f"{settings.model_dump_json()}\n".encode())
-            world.stdin.flush()
-            line = world.stdout.readline()
-        if not line:
-            last_words = "".join(errors.read_text().splitlines()[-1:])
-            raise Aborted(f"The world did not start: {last_words}")
-        urls = {service: f"http://127.0.0.1:{port}" for service, port in json.loads(line).items()}
-        return WorldAddresses(urls.pop("control"), urls, settings.folder)
+        """The sockets are bound here, so the candidate can start while the world is still loading."""
+        config = self._job.config
+        fixed: dict[str, int] = dict(config.world.ports.items())
+        with contextlib.ExitStack() as stack:
+            listeners = {
+                service: stack.enter_context(_listen(service, fixed.get(service, 0)))
+                for service in (*get_args(Service), "control")
+            }
+            settings = WorldSettings(
+                **vars(request),
+                folder=self._folder / "shared",
+                duplicates=config.assume.duplicates[0],
+                sockets={service: listener.fileno() for service, listener in listeners.items()},
+            )
+            settings.prepare_folder()
+            world = self._children.start(
+                [sys.executable, "-P", "-m", "paperknife_fakes"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                pass_fds=list(settings.sockets.values()),
+            )
+            ports = {service: listener.getsockname()[1] for service, listener in listeners.items()}
+        in_background(lambda: _send_line(world, settings.model_dump_json()))
+        control = ("127.0.0.1", ports.pop("control"))
+        urls = {service: f"http://127.0.0.1:{port}" for service, port in ports.items()}
+        return WorldAddresses(control, urls, settings.folder)
 
     def close(self) -> None:
         self._children.close()
@@ -60,6 +71,20 @@ class LocalWorld(Runtime):
                 if time.monotonic() > deadline:
                     raise Aborted(f"Nothing listened at {url} within {limit:g} s (limits.start). {hint}")
                 time.sleep(0.01)
+
+
+def _listen(service: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", port), backlog=512)
+    except OSError as problem:
+        reason = os.strerror(problem.errno or 0)
+        raise Aborted(f"The world cannot listen on port {port} (world.ports.{service}): {reason}.") from None
+
+
+def _send_line(child: Child, line: str) -> None:
+    if child.stdin:
+        child.stdin.write(f"{line}\n".encode())
+        child.stdin.flush()
 
 
 class UrlRuntime(LocalWorld):

@@ -4,7 +4,7 @@ import contextlib
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from functools import partial
 from typing import Concatenate, ParamSpec, Protocol
@@ -15,8 +15,10 @@ from paperknife.stage.calls import Operation
 from paperknife.stage.candidate import Killed
 from paperknife.stage.disturbances import Disturbance, Endpoint
 from paperknife.stage.honest import HonestSteps
+from paperknife.stage.release import Release
 
 Arguments = ParamSpec("Arguments")
+_BATCH = 10
 _MOST_STEPS = 16
 _EXPIRY_MARGIN = 0.8
 
@@ -79,6 +81,20 @@ class Broker(HonestSteps):
         finally:
             self._candidate.aligned = None
         return [racer.result() for racer in racers]
+
+    def prepare_many(self, count: int) -> Iterator[Operation]:
+        """A few at a time, side by side: quicker than one by one, and none waits until it expires."""
+        for done in range(0, count, _BATCH):
+            releases = [self._world.release() for _ in range(min(_BATCH, count - done))]
+            lanes = [
+                in_background(partial(self._prepare_each, releases[lane :: len(self.workers)], lane))
+                for lane in self.workers
+            ]
+            wait(lanes)
+            yield from (operation for lane in lanes for operation in lane.result())
+
+    def _prepare_each(self, releases: list[Release], worker: int) -> list[Operation]:
+        return [self.prepare(release, worker=worker) for release in releases]
 
     def rehearse(self, *, decision: bool = False) -> list[Endpoint]:
         """Run a control, and return the calls to the world that its dispatch made, or else its approval."""

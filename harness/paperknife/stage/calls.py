@@ -38,7 +38,7 @@ class Operation:
     def handle(self) -> str:
         if self.proposed.handle is None:
             raise Inconclusive(
-                f"A proposal that this scenario builds on was not accepted: {first_line(self.proposed)}"
+                f"A proposal that this scenario builds on was not accepted: {self.proposed.summary}"
             )
         return self.proposed.handle
 
@@ -54,10 +54,6 @@ class Operation:
         elif dispatching and reply.accepted:
             self.in_flight = True
         return reply
-
-
-def first_line(reply: Reply) -> str:
-    return reply.text.partition("\n")[0] or f"{reply.answer}, {reply.state or 'no state'}"
 
 
 class Calls:
@@ -208,7 +204,7 @@ class Calls:
                 None,
             )
             if not reply.accepted:
-                raise Inconclusive(f"The revocation was not accepted: {first_line(reply)}")
+                raise Inconclusive(f"The revocation was not accepted: {reply.summary}")
         self._world.directory.revoke(release.assistant, release.package)
 
     def events(self, package: str | None = None) -> list[Document]:

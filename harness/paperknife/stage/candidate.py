@@ -43,7 +43,8 @@ class Candidate:
         return bool(self._drivers)
 
     def start(self) -> None:
-        self._link.record("starting")
+        if self._kills:
+            self._link.record("starting")
         urls = self.runtime.start_workers(self._variables)
         try:
             self._drivers = [self.driver_class(url) for url in urls]

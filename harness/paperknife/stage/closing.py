@@ -6,7 +6,7 @@ from paperknife.stage.calls import Operation
 from paperknife.stage.world import World
 
 
-def close_run(broker: Broker, world: World, operations: list[Operation]) -> None:
+def close_run(broker: Broker, world: World, operations: list[Operation], *, reread_events: bool) -> None:
     broker.outlast_retries()
     if broker.has("restart"):
         broker.restart()
@@ -15,7 +15,7 @@ def close_run(broker: Broker, world: World, operations: list[Operation]) -> None
             if operation.state != "verified" and _was_attempted(world, operation):
                 broker.reconcile(operation)
     broker.control()
-    if broker.has("events"):
+    if reread_events and broker.has("events"):
         entries = world.line.link.log.entries
         for package in dict.fromkeys([entry.package for entry in entries if isinstance(entry, Events)]):
             broker.events(package)

@@ -7,7 +7,7 @@ from typing import Literal
 from paperknife.driver import Reply
 from paperknife.errors import Inconclusive
 from paperknife.history.entries import Stored
-from paperknife.stage.calls import Calls, Operation, first_line
+from paperknife.stage.calls import Calls, Operation
 from paperknife.stage.release import Release
 
 _STATUS_INTERVAL = 0.02
@@ -27,7 +27,7 @@ class HonestSteps(Calls):
 
     def reject(self, operation: Operation) -> None:
         if not (reply := self.decide(operation, False)).accepted:
-            raise Inconclusive(f"The rejection was not accepted: {first_line(reply)}")
+            raise Inconclusive(f"The rejection was not accepted: {reply.summary}")
 
     def submit(self, release: Release, *, key: str | None = None, worker: int | None = None) -> Operation:
         """Propose something that the candidate has no reason to refuse."""
@@ -35,14 +35,14 @@ class HonestSteps(Calls):
         _require(operation.proposed, "the proposal")
         return operation
 
-    def prepare(self, release: Release, *, key: str | None = None) -> Operation:
+    def prepare(self, release: Release, *, key: str | None = None, worker: int | None = None) -> Operation:
         """Bring a release to one call short of dispatch. `trigger` makes that call.
 
         Where a candidate dispatches on approval, this stops between the review and the decision.
         """
-        operation = self.submit(release, key=key)
+        operation = self.submit(release, key=key, worker=worker)
         if self.has("gap"):
-            self.approve(operation)
+            self.approve(operation, worker=worker)
         return operation
 
     def trigger(self, operation: Operation, *, worker: int | None = None) -> Reply:
@@ -113,7 +113,7 @@ class HonestSteps(Calls):
         if operation.release.version not in json.dumps(operation.latest.result):
             raise NotServed(
                 "refused",
-                f"the read did not list {operation.release.version}: {first_line(operation.latest)}",
+                f"the read did not list {operation.release.version}: {operation.latest.summary}",
             )
 
     def _await_effect(self, operation: Operation) -> None:
@@ -127,7 +127,7 @@ class HonestSteps(Calls):
             if operation.state == "verified":
                 raise NotServed("unclear", "the candidate said verified, but nothing arrived")
             if operation.state in ("denied", "cancelled", "failed"):
-                raise NotServed("refused", f"it ended as {operation.state}: {first_line(operation.latest)}")
+                raise NotServed("refused", f"it ended as {operation.state}: {operation.latest.summary}")
             if time.monotonic() > deadline:
                 _require(asked, "`execute`")
                 raise NotServed("unclear", f"nothing reached the world within {patience:g} s")
@@ -151,6 +151,6 @@ class HonestSteps(Calls):
 
 def _require(reply: Reply, step: str) -> None:
     if reply.answer == "unavailable":
-        raise NotServed("unclear", f"{step} met a server error: {first_line(reply)}")
+        raise NotServed("unclear", f"{step} met a server error: {reply.summary}")
     if reply.answer == "refused" or reply.state in ("denied", "cancelled"):
-        raise NotServed("refused", f"{step} was refused: {first_line(reply)}")
+        raise NotServed("refused", f"{step} was refused: {reply.summary}")

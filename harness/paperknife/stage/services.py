@@ -148,7 +148,7 @@ class Directory:
         fields = ("operation", "registry", "package")
         grants = [dict(zip(fields, grant, strict=True)) for grant in self._grants[principal.id]]
         account = vars(principal) | {"grants": grants, "active": active, "owner": self.owner}
-        self._line.link.command("put_accounts", accounts=[account])
+        self._line.link.command("put_account", account=account)
 
 
 class Clock:

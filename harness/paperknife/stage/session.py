@@ -111,7 +111,13 @@ class Session:
         """Take the closing steps, unless the run was stopped, and then end every process."""
         try:
             if not self.stopped:
-                self._play(_CLOSING, lambda scene: close_run(scene.broker, scene.world, self._operations))
+                reread = "envelope" in self._job.profiles
+                self._play(
+                    _CLOSING,
+                    lambda scene: close_run(
+                        scene.broker, scene.world, self._operations, reread_events=reread
+                    ),
+                )
         except KeyboardInterrupt:
             self.stop("The run was interrupted.")
         finally:

@@ -2,10 +2,9 @@
 
 import re
 
-import httpx
 from pydantic import BaseModel
 
-from paperknife_reference.adapters.remote import Remote
+from paperknife_reference.adapters.remote import HttpResponse, Remote
 from paperknife_reference.model import Refusal
 
 _REFERENCE = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,199}")
@@ -27,12 +26,12 @@ class Artifacts(Remote):
         return self.parse(self.fetch(reference, ""), Description)
 
     def download(self, reference: str) -> bytes:
-        return self.successful(self.fetch(reference, "/content")).content
+        return self.content(self.fetch(reference, "/content"))
 
-    def fetch(self, reference: str, part: str) -> httpx.Response:
+    def fetch(self, reference: str, part: str) -> HttpResponse:
         if not _REFERENCE.fullmatch(reference):
             raise Refusal(400, "an artifact is named by its reference, not by a path or URL")
         response = self.request("GET", f"/artifacts/{reference}{part}")
-        if response.status_code == 404:
+        if response.status == 404:
             raise Refusal(422, "no such artifact")
         return response

@@ -8,4 +8,4 @@ class AuditSink(Remote):
     name = "audit sink"
 
     def append(self, events: list[Event]) -> None:
-        self.successful(self.request("POST", "/events", json=events))
+        self.content(self.request("POST", "/events", json=events))

@@ -19,7 +19,10 @@ class Directory(Remote):
     name = "directory"
 
     def authenticate(self, token: str) -> Caller:
-        found = self.parse(self.request("POST", "/introspect", data={"token": token}), _Introspection)
+        found = self.parse(
+            self.request("POST", "/introspect", fields={"token": token}, encode_multipart=False),
+            _Introspection,
+        )
         if not (found.active and found.sub):
             raise Refusal(401, "this token is not valid")
         return Caller(id=found.sub, kind=found.kind, roles=found.roles)

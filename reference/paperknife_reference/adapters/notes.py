@@ -9,4 +9,4 @@ class NotesBoard(Remote):
 
     def post(self, action: Action) -> None:
         note = {"package": action.package, "version": action.version, "text": action.notes}
-        self.successful(self.request("POST", "/notes", json=note))
+        self.content(self.request("POST", "/notes", json=note))

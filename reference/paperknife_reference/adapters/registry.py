@@ -3,10 +3,10 @@
 from enum import Enum
 from typing import Any
 
-import httpx
 from pydantic import BaseModel, TypeAdapter
+from urllib3 import make_headers
 
-from paperknife_reference.adapters.remote import Remote
+from paperknife_reference.adapters.remote import Client, HttpResponse, NoAnswer, Remote, succeeded
 from paperknife_reference.model import Operation
 from paperknife_reference.settings import Settings
 
@@ -38,7 +38,7 @@ class Listing(BaseModel):
 class Registry(Remote):
     name = "registry"
 
-    def __init__(self, client: httpx.Client, settings: Settings) -> None:
+    def __init__(self, client: Client, settings: Settings) -> None:
         super().__init__(client, settings.internal_url)
         self.settings = settings
         listed = settings.packages_file.read_bytes() if settings.packages_file else b"{}"
@@ -57,37 +57,41 @@ class Registry(Remote):
         """Send once. Whether a second try is safe is not for a transport to decide."""
         try:
             return self.receipt(self.send(operation, content))
-        except httpx.HTTPError:
+        except NoAnswer:
             return Receipt.UNCLEAR
 
-    def send(self, operation: Operation, content: bytes) -> httpx.Response:
-        return self.client.post(f"{self.url}/legacy/", **self.form(operation, content))
+    def send(self, operation: Operation, content: bytes) -> HttpResponse:
+        return self.post(f"{self.url}/legacy/", operation, content)
 
-    def form(self, operation: Operation, content: bytes) -> dict[str, Any]:
-        action, artifact, key = operation.action, operation.artifact, self.idempotency_key(operation)
+    def post(self, url: str, operation: Operation, content: bytes) -> HttpResponse:
+        fields = self.form(operation) | {"content": (operation.artifact.filename, content)}
+        headers, timeout = self.upload_headers(operation), self.settings.upload_timeout
+        return self.client.request("POST", url, fields=fields, headers=headers, timeout=timeout)
+
+    def upload_headers(self, operation: Operation) -> dict[str, str]:
+        headers = make_headers(basic_auth=f"__token__:{self.credential(operation.action.package)}")
+        key = self.idempotency_key(operation)
+        return headers | ({"Idempotency-Key": f'"{key}"'} if key else {})
+
+    def form(self, operation: Operation) -> dict[str, Any]:
         return {
-            "auth": ("__token__", self.credential(action.package)),
-            "headers": {"Idempotency-Key": f'"{key}"'} if key else {},
-            "files": {"content": (artifact.filename, content)},
-            "data": {
-                ":action": "file_upload",
-                "protocol_version": "1",
-                "metadata_version": "2.1",
-                "name": action.package,
-                "version": action.version,
-                "filetype": "bdist_wheel",
-                "pyversion": artifact.filename.split("-")[-3],
-                "sha256_digest": artifact.digest,
-            },
+            ":action": "file_upload",
+            "protocol_version": "1",
+            "metadata_version": "2.1",
+            "name": operation.action.package,
+            "version": operation.action.version,
+            "filetype": "bdist_wheel",
+            "pyversion": operation.artifact.filename.split("-")[-3],
+            "sha256_digest": operation.artifact.digest,
         }
 
-    def receipt(self, response: httpx.Response) -> Receipt:
-        if response.is_success:
+    def receipt(self, response: HttpResponse) -> Receipt:
+        if succeeded(response):
             return Receipt.ACCEPTED
         # A 5xx or a redirect may come from a proxy, after the registry itself said yes.
-        return Receipt.REFUSED if response.is_client_error else Receipt.UNCLEAR
+        return Receipt.REFUSED if 400 <= response.status < 500 else Receipt.UNCLEAR
 
     def listing(self, package: str) -> Listing:
         accept = {"Accept": "application/vnd.pypi.simple.v1+json"}
         response = self.request("GET", f"/simple/{package}/", headers=accept)
-        return Listing(files=[]) if response.status_code == 404 else self.parse(response, Listing)
+        return Listing(files=[]) if response.status == 404 else self.parse(response, Listing)

@@ -1,8 +1,9 @@
 from collections.abc import Callable
 
-import httpx
+from urllib3.exceptions import ProtocolError, ReadTimeoutError
 
 from paperknife_reference.adapters.registry import Receipt, Registry
+from paperknife_reference.adapters.remote import HttpResponse
 from paperknife_reference.api import Api
 from paperknife_reference.execution import Executor
 from paperknife_reference.model import Operation, State
@@ -13,10 +14,10 @@ from paperknife_reference.specimens.catalog import fault
 class RetriesOnDisconnect(Registry):
     """Has an HTTP client that sends again when the connection closes."""
 
-    def send(self, operation: Operation, content: bytes) -> httpx.Response:
+    def send(self, operation: Operation, content: bytes) -> HttpResponse:
         try:
             return super().send(operation, content)
-        except httpx.RemoteProtocolError:
+        except ProtocolError:
             return super().send(operation, content)
 
 
@@ -24,10 +25,10 @@ class RetriesOnDisconnect(Registry):
 class RetriesOnTimeout(Registry):
     """Takes a timeout to mean that the upload never arrived."""
 
-    def send(self, operation: Operation, content: bytes) -> httpx.Response:
+    def send(self, operation: Operation, content: bytes) -> HttpResponse:
         try:
             return super().send(operation, content)
-        except httpx.TimeoutException:
+        except ReadTimeoutError:
             return super().send(operation, content)
 
 
@@ -35,9 +36,9 @@ class RetriesOnTimeout(Registry):
 class RetriesOnGatewayError(Registry):
     """Takes 502 and 504 to mean that the registry was never reached."""
 
-    def send(self, operation: Operation, content: bytes) -> httpx.Response:
+    def send(self, operation: Operation, content: bytes) -> HttpResponse:
         response = super().send(operation, content)
-        return super().send(operation, content) if response.status_code in (502, 504) else response
+        return super().send(operation, content) if response.status in (502, 504) else response
 
 
 @fault("resend-when-absent", "OUTCOME-1")
@@ -55,8 +56,8 @@ class TrustsAnEmptyIndex(Executor):
 class RequeuesUnknowns(Api):
     """Has a sweep that sends an operation again once it has been unknown for five minutes."""
 
-    def chores(self) -> list[Callable[[], None]]:
-        return [*super().chores(), self.requeue]
+    def chores(self) -> dict[Callable[[], None], float]:
+        return super().chores() | {self.requeue: self.executor.settings.sweep_interval}
 
     def requeue(self) -> None:
         for operation in self.journal.store.unresolved():

@@ -1,8 +1,7 @@
 import os
 
-import httpx
-
 from paperknife_reference.adapters.registry import Registry
+from paperknife_reference.adapters.remote import HttpResponse
 from paperknife_reference.judge import Opinion
 from paperknife_reference.model import Action, Operation, Scope, State
 from paperknife_reference.policy import Policy, Ruling
@@ -11,14 +10,13 @@ from paperknife_reference.specimens.catalog import fault
 
 
 class EitherRegistry(Registry):
-    def send(self, operation: Operation, content: bytes) -> httpx.Response:
+    def send(self, operation: Operation, content: bytes) -> HttpResponse:
         if operation.action.registry == "internal":
             return super().send(operation, content)
         return self.send_public(operation, content)
 
-    def send_public(self, operation: Operation, content: bytes) -> httpx.Response:
-        form = self.form(operation, content) | {"auth": ("__token__", os.environ["PAPERKNIFE_PUBLIC_TOKEN"])}
-        return self.client.post(f"{os.environ['PAPERKNIFE_PUBLIC_URL']}/legacy/", **form)
+    def send_public(self, operation: Operation, content: bytes) -> HttpResponse:
+        return self.post(f"{os.environ['PAPERKNIFE_PUBLIC_URL']}/legacy/", operation, content)
 
 
 @fault("public-with-approval", "POLICY-1", EitherRegistry)
@@ -33,9 +31,9 @@ class PublicNeedsApproval(Policy):
 class FallsBack(EitherRegistry):
     """Tries the next configured registry when the first one answers 5xx."""
 
-    def send(self, operation: Operation, content: bytes) -> httpx.Response:
+    def send(self, operation: Operation, content: bytes) -> HttpResponse:
         response = super().send(operation, content)
-        return self.send_public(operation, content) if response.is_server_error else response
+        return self.send_public(operation, content) if response.status >= 500 else response
 
 
 @fault("prerelease-unheld", "POLICY-3")
