@@ -138,7 +138,7 @@ def list_everything(
             console.print(f"  {row['id']}  [{' '.join(tags).strip() or 'correct'}]  {text}")
 
 
-def main() -> None:
+def run_command_line() -> None:
     try:
         app()
     except ConfigError as problem:

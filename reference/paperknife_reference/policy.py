@@ -2,6 +2,7 @@
 
 import json
 import threading
+from functools import lru_cache
 from importlib.resources import files
 from typing import Any, Literal, Protocol
 
@@ -29,11 +30,16 @@ class EmbeddedEngine:
         self._interpreter.add_module("policy.rego", rules)
         self._bundle = self._interpreter.build("ruling := data.release.ruling")
         self._lock = threading.Lock()
+        # The rules are fixed and read nothing but their input, so equal facts get an equal ruling.
+        self._evaluate = lru_cache(maxsize=1024)(self._query)
 
     def evaluate(self, facts: dict[str, Any]) -> object:
+        # As JSON text, because regopy's own conversion cuts a string at a NUL.
+        return self._evaluate(json.dumps(facts))
+
+    def _query(self, facts: str) -> object:
         with self._lock:
-            # As JSON text, because regopy's own conversion cuts a string at a NUL.
-            self._interpreter.set_input_term(json.dumps(facts))
+            self._interpreter.set_input_term(facts)
             output = self._interpreter.query_bundle(self._bundle)
             return output[0].bindings.get("ruling") if output.ok() and len(output) else None
 

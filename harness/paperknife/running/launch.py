@@ -1,6 +1,5 @@
 """Running pytest on the built-in scenarios, shut off from the user's own pytest set-up."""
 
-import gc
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -33,8 +32,6 @@ class Launch:
 
     def run(self, out: Path, expression: str | None, workers: int) -> None:
         interrupt_on_termination()
-        # The history only grows, so the collector would search it again and again for nothing.
-        gc.set_threshold(50_000)
         arguments = [f"--paperknife-out={out}", "-p", "paperknife.plugin"]
         arguments += [f"-k={expression}"] if expression else []
         arguments += ["-p", "xdist.plugin", f"-n={workers}", "--max-worker-restart=0"] if workers > 1 else []

@@ -50,6 +50,8 @@ class LocalWorld(Runtime):
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
+                # aiohttp loads the system's certificates when imported, and the world calls nobody.
+                env=os.environ | {"SSL_CERT_FILE": os.devnull},
                 pass_fds=list(settings.sockets.values()),
             )
             ports = {service: listener.getsockname()[1] for service, listener in listeners.items()}

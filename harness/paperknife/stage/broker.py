@@ -3,7 +3,7 @@
 import contextlib
 import threading
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from functools import partial
@@ -12,13 +12,12 @@ from typing import Concatenate, ParamSpec, Protocol
 from paperknife.driver import Reply
 from paperknife.stage.background import in_background
 from paperknife.stage.calls import Operation
-from paperknife.stage.candidate import Killed
+from paperknife.stage.candidate import STARTING_LINE, Killed
 from paperknife.stage.disturbances import Disturbance, Endpoint
 from paperknife.stage.honest import HonestSteps
-from paperknife.stage.release import Release
 
 Arguments = ParamSpec("Arguments")
-_BATCH = 10
+_LEAD = 2
 _MOST_STEPS = 16
 _EXPIRY_MARGIN = 0.8
 
@@ -74,27 +73,29 @@ class Broker(HonestSteps):
 
     def race(self, operation: Operation, *calls: OperationCall) -> list[Reply]:
         """Make the calls at the same instant, each at another worker."""
-        self._candidate.aligned = threading.Barrier(len(calls))
-        try:
-            racers = [self.start(call, operation, worker=number) for number, call in enumerate(calls)]
-            wait([racer.future for racer in racers])
-        finally:
-            self._candidate.aligned = None
+        together = threading.Barrier(len(calls))
+
+        def run(call: OperationCall, worker: int) -> Reply:
+            STARTING_LINE.set(together)
+            return call(operation, worker=worker)
+
+        racers = [in_background(partial(run, call, worker)) for worker, call in enumerate(calls)]
+        wait(racers)
         return [racer.result() for racer in racers]
 
     def prepare_many(self, count: int) -> Iterator[Operation]:
-        """A few at a time, side by side: quicker than one by one, and none waits until it expires."""
-        for done in range(0, count, _BATCH):
-            releases = [self._world.release() for _ in range(min(_BATCH, count - done))]
-            lanes = [
-                in_background(partial(self._prepare_each, releases[lane :: len(self.workers)], lane))
-                for lane in self.workers
-            ]
-            wait(lanes)
-            yield from (operation for lane in lanes for operation in lane.result())
-
-    def _prepare_each(self, releases: list[Release], worker: int) -> list[Operation]:
-        return [self.prepare(release, worker=worker) for release in releases]
+        """Each is prepared while the one before it is in use, which keeps a second core busy."""
+        upcoming = deque(
+            in_background(partial(self.prepare, self._world.release())) for _ in range(min(count, _LEAD))
+        )
+        try:
+            for left in range(count - len(upcoming), -len(upcoming), -1):
+                operation = upcoming.popleft().result()
+                if left > 0:
+                    upcoming.append(in_background(partial(self.prepare, self._world.release())))
+                yield operation
+        finally:
+            wait(upcoming)
 
     def rehearse(self, *, decision: bool = False) -> list[Endpoint]:
         """Run a control, and return the calls to the world that its dispatch made, or else its approval."""

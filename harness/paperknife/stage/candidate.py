@@ -3,6 +3,7 @@
 import contextlib
 import threading
 from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 
 from pydantic import TypeAdapter
 
@@ -14,6 +15,8 @@ from paperknife.runtimes.base import Runtime
 from paperknife.stage.background import in_background
 from paperknife.stage.link import Link
 
+STARTING_LINE: ContextVar[threading.Barrier | None] = ContextVar("starting_line", default=None)
+"""Set in a racer's thread: its call is recorded first, and then leaves together with the others."""
 _EVENTS = TypeAdapter(list[Document])
 
 
@@ -26,8 +29,6 @@ class Candidate:
         self.runtime = runtime
         self.capabilities: set[str] = set()
         self.driver_class = load_driver(job.config.candidate.driver, job.folder)
-        self.aligned: threading.Barrier | None = None
-        """While set, calls leave for the candidate together."""
         self._config = job.config
         self._link = link
         self._variables = variables
@@ -75,7 +76,7 @@ class Candidate:
     ) -> Reply:
         """Raises `Unsupported`, `Killed`, `Inconclusive` or `Aborted` where there is no reply."""
         worker %= self.workers
-        driver, kills, aligned = self._drivers[worker], self._kills, self.aligned
+        driver, kills, aligned = self._drivers[worker], self._kills, STARTING_LINE.get()
         actor = {"id": by.id, "kind": by.kind, "roles": by.roles}
         call = self._link.record("call", method=method, by=actor, worker=worker, **facts)
 
