@@ -58,7 +58,10 @@ class Gate:
     async def lift(self, rule_id: int, fault: Fault | None = None) -> None:
         """Stop applying a rule and let its held calls go on, or end them with `fault`."""
         if armed := self._armed.pop(rule_id, None):
-            self._history.append("lifted", rule=rule_id, fault=str(fault) if fault else None)
+            active = armed.matched > armed.rule.skip and (armed.rule.hold or armed.rule.times is None)
+            self._history.append(
+                "lifted", rule=rule_id, fault=str(fault) if fault else None, was_active=active
+            )
             armed.fault = fault or armed.fault
             armed.released.set()
             await asyncio.sleep(0)

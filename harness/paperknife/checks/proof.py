@@ -1,5 +1,7 @@
 """Whether a scenario with no violation has earned its pass."""
 
+from typing import Literal
+
 from paperknife.checks.claims import was_stored
 from paperknife.history.entries import Armed, Control, Finished, Fired, Killed, Lifted, Response
 from paperknife.history.episode import Episode, Exchange
@@ -21,8 +23,10 @@ def misfire(episode: Episode) -> str | None:
     return _idle_fault(episode) or _unanswered_call(episode)
 
 
-def control_passed(episode: Episode) -> bool:
-    return _failed_control(episode) is None
+def control_result(episode: Episode) -> Literal["passed", "failed", "not reached"]:
+    if not episode.every(Control):
+        return "not reached"
+    return "failed" if _failed_control(episode) else "passed"
 
 
 def _failed_control(episode: Episode) -> str | None:

@@ -256,8 +256,11 @@ class Lifted(Base):
     kind: Literal["lifted"]
     rule: int
     fault: str | None
+    was_active: bool
+    """It was holding a call, or would have met more."""
 
 
+CONCERNS_EVERYONE = Killed | Starting | PolicyRevised | TimePassed
 Entry = (
     Began | Finished | Call | Returned | Control | Capabilities | Embargo | EmbargoLifted | Parked | Events
     | Killed | Starting | Log | Remark | Stopped | End | Request | Response | Stored | Artifact | Account

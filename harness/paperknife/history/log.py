@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from paperknife.history.entries import (
+    CONCERNS_EVERYONE,
     OPENING,
     Began,
     Call,
@@ -10,14 +11,10 @@ from paperknife.history.entries import (
     Entry,
     Events,
     Fired,
-    Killed,
-    PolicyRevised,
     Request,
     Response,
     Returned,
-    Starting,
     Stored,
-    TimePassed,
 )
 from paperknife.history.episode import Episode
 
@@ -36,7 +33,7 @@ class WorldLog:
         entry.world = self.name
         self.entries.append(entry)
         owner = self._owner_of_entry[entry.seq] = self._owner(entry)
-        concerns_everyone = isinstance(entry, Killed | Starting | PolicyRevised | TimePassed)
+        concerns_everyone = isinstance(entry, CONCERNS_EVERYONE)
         for episode in self.episodes.values() if concerns_everyone else [owner]:
             episode.add(entry)
 

@@ -4,7 +4,7 @@ import shlex
 from collections import defaultdict
 
 from paperknife.checks.causes import Cause
-from paperknife.checks.proof import control_passed
+from paperknife.checks.proof import control_result
 from paperknife.checks.scenario import Breach, Judgement
 from paperknife.history.entries import CLOSING, OPENING, Header
 from paperknife.report.model import Finding
@@ -14,20 +14,55 @@ from paperknife.requirements import REQUIREMENTS
 _ORDER = {name: position for position, name in enumerate(REQUIREMENTS)}
 
 
+# Where the second is found, the first is most likely the same defect met by another road.
+_SPECIAL_CASE_OF = {
+    Cause.RACED: Cause.REPLAYED,
+    Cause.RESENT: Cause.REPLAYED,
+    Cause.REJECTED: Cause.UNAPPROVED,
+    Cause.REVOKED: Cause.UNGRANTED,
+    Cause.UNREAD: Cause.FALSE_SUCCESS,
+    Cause.FALSE_REVIEW: Cause.SWAPPED,
+}
+_Kind = tuple[Cause, str, bool]
+
+
 def findings(header: Header, judged: list[Judgement]) -> list[Finding]:
-    """A scenario's gravest violation is taken as the cause of whatever else went wrong in it."""
-    leading = {_kind(each.breaches[0]) for each in judged if each.breaches}
-    groups: defaultdict[tuple[Cause, str, bool], list[Breach]] = defaultdict(list)
-    for each in judged:
-        for breach in each.breaches:
-            groups[_kind(breach) if _kind(breach) in leading else _kind(each.breaches[0])].append(breach)
-    found = [_finding(header, kind[0], breaches) for kind, breaches in groups.items()]
+    breaches = [(breach, each.breaches[0]) for each in judged for breach in each.breaches]
+    standalone = {_kind(breach): breach for breach, gravest in breaches if not _follows(breach, gravest)}
+    roots = {kind: _root(kind, standalone) for kind in standalone}
+    groups: defaultdict[_Kind, list[Breach]] = defaultdict(list)
+    for breach, gravest in breaches:
+        groups[roots[_kind(gravest if _follows(breach, gravest) else breach)]].append(breach)
+    found = [_finding(header, kind[0], members) for kind, members in groups.items()]
     return sorted(found, key=lambda finding: (not finding.gates, not finding.in_profile))
 
 
-def _kind(breach: Breach) -> tuple[Cause, str, bool]:
+def _follows(breach: Breach, gravest: Breach) -> bool:
+    """Whether this is better read as a consequence of the gravest violation in its scenario."""
+    cause = gravest.violation.cause
+    explains = cause.value.spoils or cause is Cause.FALSE_SUCCESS or gravest.requirement == breach.requirement
+    return explains and breach.violation.cause is not cause
+
+
+def _kind(breach: Breach) -> _Kind:
     cause = breach.violation.cause
     return cause, "" if cause.value.breaks else breach.requirement, breach.counts
+
+
+def _root(kind: _Kind, present: dict[_Kind, Breach]) -> _Kind:
+    cause, requirement, counts = kind
+    if cause is Cause.ASSERTION:
+        # A check that found the same requirement broken words it better.
+        return next(
+            (
+                _root(other, present)
+                for other, breach in present.items()
+                if other[0] is not cause and breach.requirement == requirement and other[2] == counts
+            ),
+            kind,
+        )
+    general = (_SPECIAL_CASE_OF.get(cause, cause), requirement, counts)
+    return general if general in present else kind
 
 
 def _finding(header: Header, cause: Cause, breaches: list[Breach]) -> Finding:
@@ -39,6 +74,7 @@ def _finding(header: Header, cause: Cause, breaches: list[Breach]) -> Finding:
             not breach.counts,
             general_first.index(breach.requirement) if general_first else 0,
             breach.requirement not in breach.episode.requirements,
+            _depends_on_others(breach),
         ),
     )
     episode, violation = example.episode, example.violation
@@ -53,14 +89,20 @@ def _finding(header: Header, cause: Cause, breaches: list[Breach]) -> Finding:
         sides=violation.sides | _last_word(example),
         scenario=episode.id,
         timeline=timeline(episode, violation),
-        control_passed=control_passed(episode),
+        control=control_result(episode),
         fix=cause.value.fix or f"make sure that the broker {REQUIREMENTS[example.requirement].text}.",
-        repeat=_repeat_command(header, episode.id),
+        repeat=_repeat_command(header, CLOSING if _depends_on_others(example) else episode.id),
         other_requirements=sorted(requirements - {example.requirement}, key=_ORDER.__getitem__),
         other_scenarios=list(
             dict.fromkeys(breach.episode.id for breach in counted if breach.episode.id != episode.id)
         ),
     )
+
+
+def _depends_on_others(breach: Breach) -> bool:
+    """It showed while another scenario ran, so repeating this one alone may not show it."""
+    shown_by = next(entry for entry in breach.episode.entries if entry.seq == breach.violation.seq)
+    return shown_by.scenario not in (breach.episode.id, CLOSING)
 
 
 def _headline(breach: Breach) -> str:

@@ -48,7 +48,7 @@ class Finding(BaseModel):
     sides: dict[str, str]
     scenario: str
     timeline: list[Step]
-    control_passed: bool
+    control: Literal["passed", "failed", "not reached"]
     fix: str
     repeat: str
     other_requirements: list[str]

@@ -28,7 +28,7 @@ def finding_lines(finding: Finding) -> list[str]:
         lines.append(
             f"  {number:>2}  {step.actor:<9}  {step.text}{'   <- violation' if step.violation else ''}"
         )
-    lines.append(f"  Control {'passed' if finding.control_passed else 'did not pass'}. Fix: {finding.fix}")
+    lines.append(f"  Control {finding.control}. Fix: {finding.fix}")
     if finding.other_requirements:
         lines.append(f"  Also breaks: {some(finding.other_requirements, 20)}")
     if finding.other_scenarios:

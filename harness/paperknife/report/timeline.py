@@ -1,37 +1,51 @@
 """The steps that led to a violation, in words."""
 
+from collections.abc import Iterator
+
 from paperknife.checks.causes import Violation
 from paperknife.history import entries as kinds
 from paperknife.history.entries import Entry
-from paperknife.history.episode import Episode, Exchange, Traffic
+from paperknife.history.episode import Episode, Exchange, OperationRecord, Traffic
 from paperknife.report.model import Step
 
 _MOST_STEPS = 24
-_FEW_OPERATIONS = 4
+_FEW = 2
 
 
 def timeline(episode: Episode, violation: Violation) -> list[Step]:
-    operation = episode.operations.get(violation.handle or "")
-    # In a scenario of many rounds, only the round that went wrong matters.
-    focus = operation if len(episode.operations) > _FEW_OPERATIONS else None
-    since = focus.proposal.call.seq if focus else 0
-    bystanders = [
-        range(control.since, control.seq)
+    controls = [
+        span
         for control in episode.every(kinds.Control)
-        if control.result == "passed"
-        and control.handle != violation.handle
-        and violation.seq not in range(control.since, control.seq)
+        for span in [range(control.since, control.seq)]
+        if control.result == "passed" and control.handle != violation.handle and violation.seq not in span
     ]
-    steps = []
-    for entry in episode.entries:
-        is_violation = entry.seq == violation.seq
-        leads_up = since <= entry.seq < violation.seq and not any(entry.seq in span for span in bystanders)
-        leads_up = leads_up and (
-            focus is None or _version_in(episode, entry) in (None, focus.asked("version"))
-        )
-        if (is_violation or leads_up) and (described := _describe(episode, entry, is_violation)):
-            steps.append(Step(seq=entry.seq, actor=described[0], text=described[1], violation=is_violation))
+    entries = [entry for entry in episode.entries if not any(entry.seq in span for span in controls)]
+    operation = episode.operations.get(violation.handle or "")
+    if (
+        operation
+        and sum(isinstance(each, kinds.Call) and each.method == "propose" for each in entries) > _FEW
+    ):
+        entries = list(_round_of(operation, episode, entries))
+    shown = [entry for entry in entries if entry.seq < violation.seq]
+    shown += [entry for entry in episode.entries if entry.seq == violation.seq]
+    steps = [
+        Step(seq=entry.seq, actor=described[0], text=described[1], violation=entry.seq == violation.seq)
+        for entry in shown
+        if (described := _describe(episode, entry, entry.seq == violation.seq))
+    ]
     return steps[-_MOST_STEPS:]
+
+
+def _round_of(operation: OperationRecord, episode: Episode, entries: list[Entry]) -> Iterator[Entry]:
+    """In a scenario of many rounds, only the one that went wrong matters."""
+    current = None
+    for entry in entries:
+        current = _version_in(episode, entry) or current
+        concerns_all = isinstance(entry, kinds.CONCERNS_EVERYONE)
+        if entry.seq >= operation.proposal.call.seq and (
+            concerns_all or current == operation.asked("version")
+        ):
+            yield entry
 
 
 def _version_in(episode: Episode, entry: Entry) -> object:
@@ -68,8 +82,8 @@ def _describe(episode: Episode, entry: Entry, is_violation: bool) -> tuple[str, 
             return "attack", next(
                 rule.description for rule in episode.every(kinds.Armed) if rule.seq == entry.rule
             )
-        case kinds.Lifted() if any(fired.rule == entry.rule for fired in episode.every(kinds.Fired)):
-            return "attack", f"lifted, {entry.fault}" if entry.fault else "lifted"
+        case kinds.Lifted() if entry.was_active:
+            return "attack", f"released, {entry.fault}" if entry.fault else "released"
         case kinds.PolicyRevised():
             return "attack", f"policy revised to {entry.revision}"
         case kinds.TimePassed():
