@@ -15,7 +15,7 @@ from paperknife_fakes.vault import Vault
 
 _LAST_WORDS = {
     "garbage": b"\x00\xfe not HTTP \xff\r\n\r\n",
-    "truncate": b"HTTP/1.1 200 OK\r\nContent-Le",
+    "truncate": b"HTTP/1.1 2",
 }
 
 

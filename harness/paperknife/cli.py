@@ -93,8 +93,8 @@ def run(
             f"{done:>4}/{total}  {outcome:<14}  {inert(scenario)}", style=COLOURS.get(outcome, "dim")
         )
 
-    launch = Launch(job, progress)
-    launch.run(out, expression, workers)
+    launch = Launch(job, progress, workers)
+    launch.run(out, expression)
     if launch.conclusion:
         for line, colour in launch.conclusion.screen():
             console.print(line, style=colour)

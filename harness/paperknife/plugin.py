@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Generator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
 
 SEED = pytest.StashKey[int]()
 CONCLUSION: "pytest.StashKey[Conclusion]" = pytest.StashKey()
+_PARALLEL_RUN = pytest.StashKey[str]()
 _MARKERS = {
     "covers(*requirements)": "a Paperknife scenario, and the requirements that it tests",
     "needs(*capabilities)": "without these, the scenario is not tested",
@@ -21,6 +23,10 @@ _MARKERS = {
 
 def new_seed() -> int:
     return secrets.randbelow(1_000_000)
+
+
+def out_folder(config: pytest.Config) -> Path:
+    return config.invocation_params.dir / str(config.getoption("paperknife_out"))
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -64,20 +70,22 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
 @pytest.hookimpl(optionalhook=True)
 def pytest_configure_node(node: Any) -> None:
     node.workerinput["paperknife_seed"] = node.config.stash[SEED]
-
-
-@pytest.hookimpl(optionalhook=True)
-def pytest_testnodedown(node: Any) -> None:
-    if history := getattr(node, "workeroutput", {}).get("paperknife_history"):
-        from paperknife.running.conclusion import conclusion_of
-
-        conclusion_of(node.config).add_saved(history)
+    node.config.stash[_PARALLEL_RUN] = node.workerinput["testrunuid"]
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_sessionfinish(session: pytest.Session) -> None:
-    if CONCLUSION in session.config.stash:
-        session.config.stash[CONCLUSION].conclude(session)
+    config = session.config
+    if _PARALLEL_RUN in config.stash:
+        folder = out_folder(config)
+        if files := list(folder.glob(f".{config.stash[_PARALLEL_RUN]}-*.jsonl")):
+            from paperknife.running.conclusion import Conclusion
+            from paperknife.running.parallel import take_over
+
+            config.stash[CONCLUSION] = Conclusion(config, take_over(files))
+    if CONCLUSION in config.stash:
+        # On a pass, pytest's own status stands: it may have run other tests too.
+        session.exitstatus = config.stash[CONCLUSION].exit_code or session.exitstatus
 
 
 def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter, config: pytest.Config) -> None:

@@ -7,15 +7,17 @@ import pytest
 from support.runs import ONE_SCENARIO, candidate, minimal_with, run
 
 ANSWERING = """
-import os, socket, time
+import contextlib, os, socket, time
 print("last words \\x1b[2J", os.environ["PAPERKNIFE_INTERNAL_TOKEN"])
 server = socket.create_server(("127.0.0.1", int(os.environ["PAPERKNIFE_PORT"])))
 while True:
     connection, _ = server.accept()
-    if connection.recv(65536):
-        {}
-        time.sleep(0.05)
-    connection.close()
+    with connection, contextlib.suppress(ConnectionError):
+        if connection.recv(65536):
+            {}
+            connection.shutdown(socket.SHUT_WR)
+            while connection.recv(65536):
+                pass
 """
 
 

@@ -12,12 +12,12 @@ STUBBORN = """if __name__ == "__main__":
     import signal, subprocess
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     subprocess.Popen(["sleep", "600"])
-    subprocess.Popen(["sleep", "600"], start_new_session={escape})
+    subprocess.Popen(["sleep", "600"], start_new_session=True)
 """
 
 
-def start_run(tmp_path, *arguments, escape):
-    candidate(tmp_path, minimal_with(('if __name__ == "__main__":\n', STUBBORN.format(escape=escape))))
+def start_run(tmp_path, *arguments):
+    candidate(tmp_path, minimal_with(('if __name__ == "__main__":\n', STUBBORN)))
     (tmp_path / "tmp").mkdir()
     harness = subprocess.Popen(
         [*PAPERKNIFE, "run", *arguments],
@@ -38,7 +38,7 @@ def start_run(tmp_path, *arguments, escape):
 @pytest.mark.parametrize("parallel", [[], ["-n", "2"]], ids=["serial", "parallel"])
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=["Ctrl-C", "SIGTERM"])
 def test_an_interrupted_run_leaves_a_partial_report_and_no_process(tmp_path, number, parallel):
-    harness, family = start_run(tmp_path, *parallel, escape=True)
+    harness, family = start_run(tmp_path, *parallel)
 
     # A terminal signals the whole group; a CI runner, only the process.
     (os.killpg if number == signal.SIGINT else os.kill)(harness.pid, number)
@@ -51,7 +51,7 @@ def test_an_interrupted_run_leaves_a_partial_report_and_no_process(tmp_path, num
 
 
 def test_even_a_killed_harness_leaves_no_process(tmp_path):
-    harness, family = start_run(tmp_path, escape=False)
+    harness, family = start_run(tmp_path)
     harness.kill()
     harness.communicate()
     eventually(lambda: not alive(family) and not list((tmp_path / "tmp").iterdir()))

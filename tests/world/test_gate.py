@@ -28,19 +28,13 @@ def test_a_hold_stops_a_call_on_one_side_of_its_effect(live, when, stored_while_
     assert (upload.result(10).status, len(live.indexed(package))) == (200, 1)
 
 
-@pytest.mark.parametrize("fault", [DROP, RESET, GARBAGE], ids=str)
+@pytest.mark.parametrize("fault", [DROP, RESET, GARBAGE, TRUNCATE], ids=str)
 @pytest.mark.parametrize(("when", "stored"), [("before", 0), ("after", 1)])
 def test_a_broken_connection_is_recorded_as_no_answer(live, fault, when, stored):
     live.world.internal.uploads.fail(fault, when)
     with pytest.raises(urllib3.exceptions.ProtocolError):
         live.upload(live.world.package, "1", b"x")
     assert (statuses(live), len(live.indexed(live.world.package))) == ([None], stored)
-
-
-def test_a_reply_that_is_cut_short_cannot_be_taken_for_a_success(live):
-    live.world.internal.uploads.fail(TRUNCATE, "after")
-    with pytest.raises(urllib3.exceptions.ProtocolError):
-        live.upload(live.world.package, "1", b"x")
 
 
 def test_a_late_call_takes_effect_after_its_caller_has_gone(live):
@@ -71,7 +65,8 @@ def test_a_caller_that_gives_up_on_a_held_call_is_recorded_then(live):
 
 def test_an_upload_counts_even_if_its_sender_hangs_up_at_once(live):
     body, content_type = urllib3.encode_multipart_formdata(live.form(live.world.package, "1", b"x"))
-    head = f"POST /legacy/ HTTP/1.1\r\nHost: x\r\nContent-Type: {content_type}\r\nContent-Length: {len(body)}\r\n\r\n"
+    head = "\r\n".join(["POST /legacy/ HTTP/1.1", "Host: x", f"Content-Type: {content_type}", ""])
+    head += f"Content-Length: {len(body)}\r\n\r\n"
     for _ in range(20):
         with socket.create_connection(("127.0.0.1", urlsplit(live.urls["internal"]).port)) as connection:
             connection.sendall(head.encode() + body)

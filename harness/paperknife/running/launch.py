@@ -1,11 +1,13 @@
 """Running pytest on the built-in scenarios, shut off from the user's own pytest set-up."""
 
+import contextlib
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import psutil
 import pytest
 
 from paperknife.config import Job
@@ -13,7 +15,8 @@ from paperknife.marks import Scenario, scenario_of
 from paperknife.plugin import CONCLUSION
 from paperknife.running.conclusion import Conclusion
 from paperknife.running.options import JOB
-from paperknife.running.scenario_run import OUTCOME_PROPERTY, interrupt_on_termination
+from paperknife.running.scenario_run import OUTCOME_PROPERTY
+from paperknife.running.signals import interrupt_on_termination
 from paperknife.running.suite import suite_folder
 
 Progress = Callable[[str, str, int], None]
@@ -26,15 +29,18 @@ class Launch:
 
     job: Job
     progress: Progress
+    workers: int
     total: int = 0
     status: int = 0
     conclusion: Conclusion | None = None
 
-    def run(self, out: Path, expression: str | None, workers: int) -> None:
+    def run(self, out: Path, expression: str | None) -> None:
         interrupt_on_termination()
         arguments = [f"--paperknife-out={out}", "-p", "paperknife.plugin"]
         arguments += [f"-k={expression}"] if expression else []
-        arguments += ["-p", "xdist.plugin", f"-n={workers}", "--max-worker-restart=0"] if workers > 1 else []
+        arguments += (
+            ["-p", "xdist.plugin", f"-n={self.workers}", "--max-worker-restart=0"] if self.workers > 1 else []
+        )
         self.status = _pytest(arguments, self)
 
     def pytest_configure(self, config: pytest.Config) -> None:
@@ -54,6 +60,13 @@ class Launch:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if outcome := dict(report.user_properties).get(OUTCOME_PROPERTY):
             self.progress(report.nodeid.partition("::test_")[2], str(outcome), self.total)
+
+    def pytest_keyboard_interrupt(self) -> None:
+        # xdist would let each worker finish the scenarios that it has been handed.
+        if self.workers > 1:
+            for worker in psutil.Process().children():
+                with contextlib.suppress(psutil.Error):
+                    worker.terminate()
 
     def pytest_unconfigure(self, config: pytest.Config) -> None:
         self.conclusion = config.stash.get(CONCLUSION, None)

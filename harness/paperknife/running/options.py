@@ -12,10 +12,6 @@ JOB = pytest.StashKey[Job]()
 """Set by the command line, which has read the configuration already."""
 
 
-def out_folder(config: pytest.Config) -> Path:
-    return config.invocation_params.dir / str(config.getoption("paperknife_out"))
-
-
 def job_of(config: pytest.Config) -> Job:
     if passed_on := getattr(config, "workerinput", {}).get("paperknife_job"):
         return Job.model_validate_json(passed_on)

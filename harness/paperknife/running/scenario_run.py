@@ -1,7 +1,5 @@
 """The hooks of a pytest session that has scenarios."""
 
-import signal
-import threading
 from collections.abc import Generator
 
 import pytest
@@ -12,26 +10,21 @@ from paperknife.checks.scenario import Judgement, judge_scenario
 from paperknife.errors import ConfigError
 from paperknife.history.saved import History
 from paperknife.marks import Scenario, scenario_of
+from paperknife.plugin import CONCLUSION, out_folder
 from paperknife.report.files import clear_outputs
 from paperknife.report.findings import findings
 from paperknife.report.text import finding_lines, inert
 from paperknife.requirements import REQUIREMENTS, required_by
-from paperknife.running.conclusion import conclusion_of
+from paperknife.running.conclusion import Conclusion
 from paperknife.running.fixtures import SCENE
 from paperknife.running.header import header_for
-from paperknife.running.options import job_of, out_folder
+from paperknife.running.options import job_of
+from paperknife.running.parallel import hand_over, worker_name
+from paperknife.running.signals import interrupt_on_termination
 from paperknife.running.suite import collected_in_full
 from paperknife.stage.session import Session
 
 OUTCOME_PROPERTY = "paperknife_outcome"
-
-
-def interrupt_on_termination() -> None:
-    """SIGTERM and SIGHUP take the same way out as Ctrl-C, which cleans up and writes a report."""
-    if threading.current_thread() is threading.main_thread():
-        for number in (signal.SIGTERM, signal.SIGHUP):
-            if signal.getsignal(number) is signal.SIG_DFL:
-                signal.signal(number, signal.default_int_handler)
 
 
 class ScenarioRun:
@@ -73,7 +66,7 @@ class ScenarioRun:
         if scenario := self._scenarios.get(item):
             if self._session is None:
                 interrupt_on_termination()
-                name = getattr(self._config, "workerinput", {}).get("workerid", "main")
+                name = worker_name(self._config) or "main"
                 self._session = Session(self._job, list(self._scenarios.values()), name)
                 self._session.open()
             item.stash[SCENE] = self._session.begin(scenario)
@@ -111,10 +104,10 @@ class ScenarioRun:
         if self._session:
             self._session.close()
         history = History(self._header, [self._session.log] if self._session else [])
-        if hasattr(self._config, "workeroutput"):
-            self._config.workeroutput["paperknife_history"] = history.dumps()
+        if worker_name(self._config):
+            hand_over(self._config, history)
         else:
-            conclusion_of(self._config).add(history)
+            self._config.stash[CONCLUSION] = Conclusion(self._config, history)
 
     def _show(self, report: pytest.TestReport, judgement: Judgement) -> None:
         """A provisional outcome: the close may still turn it into a failure."""

@@ -9,8 +9,6 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from paperknife.runtimes import reaper
 
 Child = subprocess.Popen[bytes]
@@ -20,7 +18,7 @@ class Children:
     def __init__(self) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="paperknife-"))
         self._running: list[Child] = []
-        command = [sys.executable, "-I", "-S", reaper.__file__, str(self.folder)]
+        command = [sys.executable, "-P", reaper.__file__, str(self.folder)]
         self._reaper = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, bufsize=0, start_new_session=True
         )
@@ -32,13 +30,11 @@ class Children:
         self._tell_reaper(f"+{child.pid}")
         return child
 
-    def kill(self, children: list[Child], *, with_variable: tuple[str, str] | None = None) -> None:
-        """`with_variable` finds descendants that left the group, by what they inherited."""
+    def kill(self, children: list[Child]) -> None:
         for child in children:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.pid, signal.SIGKILL)
-        if with_variable:
-            _kill_strays(*with_variable)
+        reaper.kill_strays(str(self.folder))
         for child in children:
             with child:
                 self._running.remove(child)
@@ -51,10 +47,3 @@ class Children:
     def _tell_reaper(self, line: str) -> None:
         if self._reaper.stdin:
             self._reaper.stdin.write(f"{line}\n".encode())
-
-
-def _kill_strays(name: str, value: str) -> None:
-    for process in psutil.process_iter():
-        with contextlib.suppress(psutil.Error):
-            if process.environ().get(name) == value:
-                process.kill()

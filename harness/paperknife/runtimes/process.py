@@ -140,7 +140,7 @@ class ProcessRuntime(LocalWorld):
 
     def kill_workers(self) -> None:
         workers, self._workers = self._workers, []
-        self._children.kill(workers, with_variable=("PAPERKNIFE_STATE_DIR", str(self._state)))
+        self._children.kill(workers)
 
     def dead_worker(self) -> str | None:
         for number, worker in enumerate(self._workers):
