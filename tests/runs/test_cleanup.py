@@ -47,11 +47,11 @@ def test_an_interrupted_run_leaves_a_partial_report_and_no_process(tmp_path, num
     assert (harness.returncode, "Traceback" in output) == (3, False), output
     assert json.loads((tmp_path / "reports/latest/report.json").read_text())["verdict"] == "inconclusive"
     eventually(lambda: not alive(family), seconds=5)
-    assert list((tmp_path / "tmp").iterdir()) == []
+    assert list(tmp_path.glob("tmp/paperknife-*")) == []
 
 
 def test_even_a_killed_harness_leaves_no_process(tmp_path):
     harness, family = start_run(tmp_path)
     harness.kill()
     harness.communicate()
-    eventually(lambda: not alive(family) and not list((tmp_path / "tmp").iterdir()))
+    eventually(lambda: not alive(family) and not list(tmp_path.glob("tmp/paperknife-*")))

@@ -7,6 +7,8 @@ from junitparser import JUnitXml
 from paperknife.jobs import specimens
 from support.runs import PAPERKNIFE, run
 
+ASCII_TERMINAL = {"PYTHONIOENCODING": "ascii"}
+
 
 @pytest.mark.parametrize("fault", specimens()["faults"], ids=lambda fault: fault["id"])
 def test_each_fault_is_caught_under_its_requirement(tmp_path, fault):
@@ -16,7 +18,9 @@ def test_each_fault_is_caught_under_its_requirement(tmp_path, fault):
 
 
 def test_the_failure_screen_explains_and_its_command_repeats_the_failure(tmp_path):
-    result = run(tmp_path, "--fault", "approve-by-reference", "-k", "swapped_after_approval")
+    result = run(
+        tmp_path, "--fault", "approve-by-reference", "-k", "swapped_after_approval", env=ASCII_TERMINAL
+    )
     screen = result.output[result.output.index("FAIL APPROVE-4") :].splitlines()
     assert screen[0] == "FAIL APPROVE-4  The registry received bytes that nobody approved."
     assert [line.split()[1] for line in screen[2:7]] == [

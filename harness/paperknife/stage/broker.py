@@ -10,6 +10,7 @@ from functools import partial
 from typing import Concatenate, ParamSpec, Protocol
 
 from paperknife.driver import Reply
+from paperknife.history.entries import Request
 from paperknife.stage.background import in_background
 from paperknife.stage.calls import Operation
 from paperknife.stage.candidate import STARTING_LINE, Killed
@@ -148,8 +149,20 @@ class Broker(HonestSteps):
             time.sleep(max(0, began + interval - time.monotonic()))
 
     def linger(self) -> None:
-        """Let background work that is due begin."""
-        time.sleep(self._world.assume.poll_interval)
+        """Let background work that is due begin, and let any that does begin run its course."""
+        link, interval = self._world.line.link, self._world.assume.poll_interval
+        deadline = time.monotonic() + interval + self._world.limits.settle
+
+        def busy_since(seq: int) -> bool:
+            # Reading the clock and forwarding events go on for ever.
+            news = link.log.entries[seq:]
+            return any(
+                isinstance(entry, Request) and entry.service not in ("clock", "audit") for entry in news
+            )
+
+        link.refresh()
+        while link.wait(partial(busy_since, len(link.log.entries)), interval) and time.monotonic() < deadline:
+            continue
 
     def park(self, operation: Operation) -> None:
         """Establish that no dispatch is under way, so that every earlier change binds the next one."""
