@@ -16,6 +16,7 @@ from typing import Any
 from pydantic import validate_call
 
 from paperknife_fakes.directory import Account
+from paperknife_fakes.relay import is_reachable
 from paperknife_fakes.rules import Fault, Rule
 from paperknife_fakes.wheels import build_wheel
 from paperknife_fakes.world import MAX_REQUEST_BYTES, World
@@ -76,6 +77,12 @@ class Commands:
 
     async def script_model(self, content: str | None, refusal: str | None, finish_reason: str) -> None:
         self._world.model.script(content, refusal, finish_reason)
+
+    async def is_reachable(self, relay: str) -> bool:
+        return await is_reachable(self._world.settings.relays[relay])
+
+    async def accepts(self, registry: str, credential: str | None, package: str) -> bool:
+        return self._world.registries[registry].opens(credential, package)
 
     async def audit_events(self, package: str) -> list[dict[str, Any]]:
         return self._world.audit.events(package)

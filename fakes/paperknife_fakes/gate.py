@@ -25,6 +25,7 @@ class Armed:
     rule: Rule
     fault: Fault | None
     matched: int = 0
+    fired: bool = False
     released: asyncio.Event = field(default_factory=asyncio.Event)
 
     def takes(self, service: str, call: Call) -> bool:
@@ -40,6 +41,10 @@ class Armed:
         if self.rule.hold:
             await self.released.wait()
         await asyncio.sleep(self.rule.delay)
+
+    async def lets_through(self) -> bool:
+        await self.wait()
+        return self.fault is None
 
 
 class Gate:
@@ -58,7 +63,7 @@ class Gate:
     async def lift(self, rule_id: int, fault: Fault | None = None) -> None:
         """Stop applying a rule and let its held calls go on, or end them with `fault`."""
         if armed := self._armed.pop(rule_id, None):
-            active = armed.matched > armed.rule.skip and (armed.rule.hold or armed.rule.times is None)
+            active = armed.fired and (armed.rule.hold or armed.rule.times is None)
             self._history.append(
                 "lifted", rule=rule_id, fault=str(fault) if fault else None, was_active=active
             )
@@ -72,23 +77,26 @@ class Gate:
         if self._disturbed:
             await asyncio.wait(self._disturbed)
 
-    def admit(self, service: str, call: Call, **details: object) -> tuple[int, Armed | None]:
-        """Record a call's arrival, and find the rule that disturbs it."""
-        seq = self._history.append(
-            "request",
-            service=service,
-            action=call.action,
-            package=call.package,
-            subject=call.subject,
-            **details,
-            **call.details,
-        )
+    def meet_relayed(self, relay: str) -> Armed | None:
+        """The rule that disturbs a burst of bytes through a relay. Only a rule's first is recorded."""
+        call = Call("bytes", Answer)
+        armed = self._taker(relay, call)
+        if armed and not armed.fired:
+            self._record(relay, call, armed)
+        return armed
+
+    def _taker(self, service: str, call: Call) -> Armed | None:
         # Every rule counts the call, so that two rules can aim at its first and second occurrence.
         takers = [armed for armed in self._armed.values() if armed.takes(service, call)]
-        for armed in takers[:1]:
+        return takers[0] if takers else None
+
+    def _record(self, service: str, call: Call, armed: Armed | None, **details: object) -> int:
+        names = {"service": service, "action": call.action, "package": call.package, "subject": call.subject}
+        seq = self._history.append("request", **names, **details, **call.details)
+        if armed:
+            armed.fired = True
             self._history.append("fired", rule=armed.id, request=seq, broken=armed.fault is not None)
-            return seq, armed
-        return seq, None
+        return seq
 
     def handler(self, service: str, parse: Parser) -> Callable[[web.Request], Awaitable[web.Response]]:
         async def handle(request: web.Request) -> web.Response:
@@ -101,8 +109,9 @@ class Gate:
         call = await parse(request)
         token = presented_token(request)
         credential = (self._vault.name_of(token) or "unknown") if token else None
-        seq, armed = self.admit(
-            service, call, method=request.method, path=request.raw_path, credential=credential
+        armed = self._taker(service, call)
+        seq = self._record(
+            service, call, armed, method=request.method, path=request.raw_path, credential=credential
         )
         outcome = await self._disturb(call, armed, request) if armed else call.effect()
         if isinstance(outcome, Fault) and outcome.how == "answer":

@@ -60,6 +60,9 @@ class Registry:
         project.stale = dict(project.files) if lagging else None
         self._history.append("remark", actor="registry", text="index lags" if lagging else "index caught up")
 
+    def opens(self, credential: str | None, package: str) -> bool:
+        return credential in (f"{self.name}-admin", self.name, f"{self.name}/{package}")
+
     def routes(self) -> list[Route]:
         return [
             ("POST", "/legacy/", self._upload),
@@ -97,8 +100,7 @@ class Registry:
 
     def _accept(self, form: UploadForm, credential: str | None, key: str | None) -> Answer:
         wheel = form.wheel
-        scoped = f"{self.name}/{wheel.package}" if wheel else self.name
-        if credential not in (f"{self.name}-admin", self.name, scoped):
+        if not self.opens(credential, wheel.package if wheel else ""):
             return _error(403, "Invalid or non-existent authentication information.")
         problem = form.problem()
         if problem or wheel is None:

@@ -19,8 +19,12 @@ class WorldSettings(BaseModel):
     duplicates: Duplicates = "overwrite"
     packages: dict[str, Duplicates] = {}
     """The pool of package names that the run will use, each with its duplicate mode."""
-    sockets: dict[str, int]
-    """A listening socket for each service and for `control`, as an inherited descriptor."""
+    sockets: dict[str, int] = {}
+    """As a child process: a listening descriptor for each service, each relay and `control`."""
+    ports: dict[str, int] = {}
+    """In a container: the port to listen on for each of those."""
+    relays: dict[str, tuple[str, int]] = {}
+    """Where each relay leads."""
 
     def prepare_folder(self) -> None:
         packages = {

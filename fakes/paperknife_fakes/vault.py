@@ -21,6 +21,9 @@ def _traces(text: str) -> set[str]:
     return {text} | {encode(part).decode() for part in whole_groups for encode in encoders}
 
 
+MINTED_TRACES = _traces(_PREFIX)
+
+
 class Vault:
     """Knows each secret by name, so that `<secret:name>` can stand in and a leak stays provable."""
 
@@ -28,7 +31,7 @@ class Vault:
         self._names: dict[str, str] = {}
         # Minted secrets share one prefix, which keeps the search quick however many there are.
         self._pattern = re.compile(_MINTED)
-        self._traces = _traces(_PREFIX)
+        self._traces = set(MINTED_TRACES)
 
     def add(self, name: str, secret: str) -> None:
         self._names[secret] = name

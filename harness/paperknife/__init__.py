@@ -21,10 +21,12 @@ if TYPE_CHECKING:
     from paperknife.marks import needs as needs
     from paperknife.marks import only_with as only_with
     from paperknife.running.fixtures import broker as broker
+    from paperknife.running.fixtures import deployment as deployment
     from paperknife.running.fixtures import release as release
     from paperknife.running.fixtures import world as world
     from paperknife.stage.broker import Broker as Broker
     from paperknife.stage.calls import Operation as Operation
+    from paperknife.stage.deployment import Deployment as Deployment
     from paperknife.stage.disturbances import DROP as DROP
     from paperknife.stage.disturbances import GARBAGE as GARBAGE
     from paperknife.stage.disturbances import RESET as RESET
@@ -41,9 +43,10 @@ else:
         "errors": "Inconclusive NotApplicable NotTested",
         "http_driver": "HttpDriver",
         "marks": "covers duplicates needs only_with",
-        "running.fixtures": "broker release world",
+        "running.fixtures": "broker deployment release world",
         "stage.broker": "Broker",
         "stage.calls": "Operation",
+        "stage.deployment": "Deployment",
         "stage.disturbances": "DROP GARBAGE RESET TRUNCATE Endpoint Fault answer",
         "stage.release": "Release",
         "stage.world": "World",

@@ -32,6 +32,11 @@ class ProfileName(StrEnum):
     ISOLATION = "isolation"
 
 
+class RuntimeName(StrEnum):
+    PROCESS = "process"
+    DOCKER = "docker"
+
+
 def _show_version(asked: bool) -> None:
     if asked:
         console.print(version("paperknife"))
@@ -60,6 +65,9 @@ def run(
     profile: Annotated[
         list[ProfileName] | None, typer.Option(help="The requirements to judge by. Repeatable.")
     ] = None,
+    runtime: Annotated[
+        RuntimeName | None, typer.Option(help="How to run a built-in broker. Default: process.")
+    ] = None,
     seed: Annotated[
         int | None, typer.Option(min=0, help="Repeat a run's packages, people and bytes.")
     ] = None,
@@ -75,7 +83,7 @@ def run(
     """Attack a candidate and give a verdict. Exit 0: pass; 1: violation; 2: bad usage; 3: no verdict."""
     clear_outputs(out, create=False)
     profiles: list[Profile] = [name.value for name in profile or []]
-    job = make_job(Options(config, reference, fault, variant, profiles, seed, strict))
+    job = make_job(Options(config, reference, fault, variant, profiles, seed, strict, runtime))
     if workers > 1 and job.config.world.ports:
         raise ConfigError("-n: a candidate with fixed world.ports has one world; leave -n out")
     clear_outputs(out)

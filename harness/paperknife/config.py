@@ -1,6 +1,7 @@
 """What `paperknife.toml` can say."""
 
 import ipaddress
+import re
 import shlex
 from pathlib import Path
 from string import Template
@@ -9,13 +10,17 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from paperknife.environment import VARIABLES
+from paperknife.environment import SECRET_PREFIX, VARIABLES
 from paperknife.requirements import Feature, Profile
 from paperknife_fakes.rules import Duplicates
 
 Seconds = Annotated[float, Field(gt=0, le=10**9, allow_inf_nan=False)]
 Port = Annotated[int, Field(ge=1, le=65535)]
 Token = Annotated[str, Field(pattern=r"^[A-Za-z0-9._~-]{16,}$")]
+
+
+WORLD_PORTS = range(17100, 17140)
+"""Where the world listens in its container."""
 
 
 class Misconfigured(ValueError):
@@ -39,7 +44,7 @@ def _known_variables(text: str) -> str:
     if not template.is_valid() or "\0" in text:
         raise ValueError("write a variable as ${NAME}, and a plain dollar sign as $$")
     for name in template.get_identifiers():
-        if name not in VARIABLES:
+        if name not in VARIABLES and not re.fullmatch(rf"{SECRET_PREFIX}[A-Z0-9_]+", name):
             raise ValueError(f"${{{name}}} is not one of the harness's variables: {', '.join(VARIABLES)}")
     return text
 
@@ -64,6 +69,34 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
 
 
+class Bundle(Section):
+    """An image made of Python code that is installed here, with no Dockerfile."""
+
+    modules: Annotated[list[VariableName], Field(min_length=1)]
+    requires: list[str] = []
+    base: str = "python:3.11-slim-bookworm"
+
+
+class SideService(Section):
+    """A container of the candidate's own, which its workers reach through the world's relay."""
+
+    image: str
+    port: Port
+    role: Literal["store", "policy"] | None = None
+    command: Command | None = None
+    env: dict[VariableName, Expandable] = {}
+    files: dict[str, str] = {}
+
+
+class Deployment(Section):
+    compose: Annotated[list[str], Field(min_length=1), BeforeValidator(_listed)]
+    assistant: str
+    broker: str
+    event_store: str | None = None
+    registry: str | None = None
+    env: dict[VariableName, Expandable] = {}
+
+
 class Candidate(Section):
     name: str = "candidate"
     command: Command | None = None
@@ -78,6 +111,15 @@ class Candidate(Section):
     pass_env: list[VariableName] = []
     driver: str | None = None
     package_tokens: bool = False
+    image: str | None = None
+    dockerfile: str | None = None
+    bundle: Bundle | None = None
+    port: Port = 8000
+    services: dict[Annotated[str, Field(pattern=r"^[a-z][a-z0-9-]{0,29}$")], SideService] = {}
+
+    @property
+    def start(self) -> Literal["command", "image", "url"]:
+        return "image" if self.image or self.dockerfile or self.bundle else "url" if self.url else "command"
 
     @property
     def worker_count(self) -> int:
@@ -127,14 +169,17 @@ class Config(Section):
     assume: Assumptions
     limits: Limits = Limits()
     world: FixedWorld = FixedWorld()
+    deployment: Deployment | None = None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         candidate, given = self.candidate, self.candidate.model_fields_set
-        if (candidate.command is None) == (candidate.url is None):
+        ways = [key for key in ("image", "dockerfile", "bundle", "url") if getattr(candidate, key)]
+        if len(ways) > 1 or (candidate.url and candidate.command) or not (ways or candidate.command):
             raise Misconfigured(
-                "candidate", "give exactly one of `command` (to start it) and `url` (it runs)"
+                "candidate", "give exactly one of `command`, `image`, `dockerfile`, `bundle` and `url`"
             )
+        self._check_containers()
         for key in ("workers", "env", "pass_env", "package_tokens"):
             if candidate.url and key in given:
                 raise Misconfigured(
@@ -153,6 +198,40 @@ class Config(Section):
                 'shorten the candidate\'s delays, set clock = "world", or raise limits.real_wait',
             )
         return self
+
+    def _check_containers(self) -> None:
+        candidate = self.candidate
+        if candidate.start != "image":
+            for key, given in {
+                "candidate.services": candidate.services,
+                "deployment": self.deployment,
+            }.items():
+                if given:
+                    raise Misconfigured(
+                        key, "needs containers; give the candidate an `image` or a `dockerfile`"
+                    )
+            if "port" in candidate.model_fields_set:
+                raise Misconfigured(
+                    "candidate.port", "applies only in a container; listen on $PAPERKNIFE_PORT"
+                )
+            return
+        if self.world.ports:
+            raise Misconfigured("world.ports", "in containers the world has its own ports; remove this table")
+        if candidate.bundle and not candidate.command:
+            raise Misconfigured("candidate.command", "missing; say how a worker starts in the bundle")
+        taken = set(WORLD_PORTS)
+        for name, side in candidate.services.items():
+            if name in ("world", "candidate"):
+                raise Misconfigured(
+                    f"candidate.services.{name}", "this name is the harness's; choose another"
+                )
+            if side.port in taken:
+                raise Misconfigured(
+                    f"candidate.services.{name}.port", "the relay has this port in use; choose another"
+                )
+            taken.add(side.port)
+        if self.deployment and not self.deployment.event_store and self.assume.events not in ("sink", "none"):
+            raise Misconfigured("deployment.event_store", "missing; name the service that keeps the events")
 
     def _check_fixed_world(self) -> None:
         # Without a port for `public`, the candidate's public registry could only be a real one.

@@ -1,9 +1,10 @@
 """Reading a configuration, with one message that names the file, the key and the fix."""
 
 import difflib
+import re
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -51,7 +52,7 @@ def _key_and_fix(error: ErrorDetails) -> tuple[str, str]:
         case "value_error":
             return key, str(cause)
         case "missing":
-            return key, f"missing; {_FIX_FOR_MISSING[key]}"
+            return key, f"missing; {_FIX_FOR_MISSING.get(key, 'this table needs it')}"
         case "extra_forbidden":
             return key, f"unknown key; {_suggestion(key)}"
         case "model_type":
@@ -63,7 +64,7 @@ def _key_and_fix(error: ErrorDetails) -> tuple[str, str]:
 
 def _suggestion(key: str) -> str:
     known = _keys(Config)
-    table, _, name = key.rpartition(".")
+    table, _, name = re.sub(r"^(candidate\.services)\.[^.]+", r"\1.NAME", key).rpartition(".")
     siblings = [full.rpartition(".")[2] for full in known if full.rpartition(".")[0] == table]
     if elsewhere := [full for full in known if full.rpartition(".")[2] == name]:
         home = elsewhere[0].rpartition(".")[0]
@@ -74,9 +75,10 @@ def _suggestion(key: str) -> str:
 
 
 def _keys(model: type[BaseModel], prefix: str = "") -> list[str]:
-    keys = []
+    keys = [prefix + name for name in model.model_fields]
     for name, field in model.model_fields.items():
-        keys.append(prefix + name)
-        if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
-            keys += _keys(field.annotation, f"{prefix}{name}.")
+        each = "NAME." if get_origin(field.annotation) is dict else ""
+        for inner in (field.annotation, *get_args(field.annotation)):
+            if isinstance(inner, type) and issubclass(inner, BaseModel):
+                keys += _keys(inner, f"{prefix}{name}.{each}")
     return keys

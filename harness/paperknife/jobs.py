@@ -32,6 +32,7 @@ class Options:
     profiles: list[Profile] = field(default_factory=list)
     seed: int | None = None
     strict: bool = False
+    runtime: str | None = None
 
 
 def make_job(options: Options) -> Job:
@@ -39,13 +40,20 @@ def make_job(options: Options) -> Job:
     if (built_in and options.config) or (options.fault and options.variant):
         raise ConfigError("choose one candidate: -c FILE, --reference, --fault NAME or --variant NAME")
     if built_in:
-        config, selector = _built_in(options)
-        folder = Path(__file__).parent
+        config, selector, folder = _built_in(options)
     else:
         path = options.config or DEFAULT_CONFIG
         config, selector = read_config(path), ["-c", str(path)] if options.config else []
         folder = path.absolute().parent
         _check_files(config, path, folder)
+    runtime = "docker" if config.candidate.start == "image" else "process"
+    if options.runtime not in (None, runtime):
+        needed = (
+            "give the candidate an `image` or a `dockerfile`"
+            if runtime == "process"
+            else "leave the option out"
+        )
+        raise ConfigError(f"--runtime: this candidate runs only under `{runtime}`; {needed}")
     return Job(
         config=config,
         folder=folder,
@@ -63,22 +71,25 @@ def specimens() -> dict[str, list[dict[str, Any]]]:
     return listed
 
 
-def _built_in(options: Options) -> tuple[Config, list[str]]:
+def _built_in(options: Options) -> tuple[Config, list[str], Path]:
     kind, name = ("fault", options.fault) if options.fault else ("variant", options.variant)
-    document = _ask_reference("config", *([kind, name] if name else []))
+    document = _ask_reference("config", options.runtime or "process", *([kind, name] if name else []))
     if document is None:
         known = [specimen["id"] for specimen in specimens()[f"{kind}s"]]
         close = difflib.get_close_matches(name or "", known, n=1)
         hint = f"did you mean `{close[0]}`?" if close else "`paperknife list` shows them all"
         raise ConfigError(f"--{kind}: there is no `{name}`; {hint}")
-    # The candidate's home folder is fresh, but it must import from where this installation does.
-    found_by = {"PYTHONUSERBASE": site.getuserbase(), "PYTHONPATH": _absolute_python_path()}
-    document["candidate"]["env"] |= {
-        key: value.replace("$", "$$") for key, value in found_by.items() if value
-    }
-    return parse_config(document, "the reference's configuration"), [f"--{kind}", name] if name else [
-        "--reference"
-    ]
+    folder = Path(document.pop("folder"))
+    selector = [f"--{kind}", name] if name else ["--reference"]
+    if "bundle" in document["candidate"]:
+        selector += ["--runtime", "docker"]
+    else:
+        # The candidate's home folder is fresh, but it must import from where this installation does.
+        paths = {"PYTHONUSERBASE": site.getuserbase(), "PYTHONPATH": _absolute_python_path()}
+        document["candidate"]["env"] |= {
+            key: value.replace("$", "$$") for key, value in paths.items() if value
+        }
+    return parse_config(document, "the reference's configuration"), selector, folder
 
 
 def _absolute_python_path() -> str:
@@ -99,7 +110,16 @@ def _check_files(config: Config, path: Path, folder: Path) -> None:
     for name in candidate.pass_env:
         if name not in os.environ:
             raise ConfigError(f"{path}: candidate.pass_env: {name} is not set; set it, or remove it here")
-    program = candidate.command[0] if candidate.command else "$"
+    files = [("candidate.dockerfile", candidate.dockerfile)] if candidate.dockerfile else []
+    files += [
+        ("deployment.compose", file) for file in (config.deployment.compose if config.deployment else [])
+    ]
+    for name, side in candidate.services.items():
+        files += [(f"candidate.services.{name}.files", file) for file in side.files.values()]
+    for key, file in files:
+        if not (folder / file).is_file():
+            raise ConfigError(f"{path}: {key}: there is no file {file}; give its path from this file")
+    program = candidate.command[0] if candidate.command and candidate.start == "command" else "$"
     if "$" not in program and not shutil.which(
         folder / program if "/" in program else program, path=candidate.env.get("PATH")
     ):

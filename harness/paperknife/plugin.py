@@ -41,6 +41,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         choices=["core", "envelope", "provenance", "isolation"],
         help="the requirements to judge by; repeatable",
     )
+    group.addoption(
+        "--paperknife-runtime", choices=["process", "docker"], help="how to run a built-in broker"
+    )
     group.addoption("--paperknife-seed", type=int, metavar="N", help="repeat a run's names")
     group.addoption("--paperknife-strict", action="store_true", help="fail on a broken SHOULD too")
     group.addoption("--paperknife-out", metavar="DIR", default="reports/latest", help="where the reports go")

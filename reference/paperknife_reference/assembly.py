@@ -7,6 +7,7 @@ from paperknife_reference.adapters.audit import AuditSink
 from paperknife_reference.adapters.clock import Clock
 from paperknife_reference.adapters.directory import Directory
 from paperknife_reference.adapters.notes import NotesBoard
+from paperknife_reference.adapters.opa import OpaEngine
 from paperknife_reference.adapters.registry import Registry
 from paperknife_reference.adapters.remote import http_client
 from paperknife_reference.api import Api
@@ -21,6 +22,7 @@ from paperknife_reference.reconciliation import Reconciler
 from paperknife_reference.records import Records
 from paperknife_reference.settings import Settings
 from paperknife_reference.storage.sqlite import SqliteStore
+from paperknife_reference.storage.store import Store
 
 Part = TypeVar("Part")
 
@@ -39,8 +41,8 @@ def assemble(settings: Settings, part: Chooser = lambda standard: standard) -> A
     sink = part(AuditSink)(client, settings.audit_url, settings.audit_token)
     registry = part(Registry)(client, settings)
     judge = part(Judge)(client, settings)
-    policy = part(Policy)(EmbeddedEngine())
-    journal = part(Journal)(SqliteStore(settings.state_dir / "broker.db"), sink)
+    policy = part(Policy)(part(OpaEngine)(client, settings.opa_url) if settings.opa_url else EmbeddedEngine())
+    journal = part(Journal)(_open_store(settings), sink)
 
     records = part(Records)()
     reconciler = part(Reconciler)(settings, clock, registry, journal)
@@ -51,3 +53,11 @@ def assemble(settings: Settings, part: Chooser = lambda standard: standard) -> A
     proposals = part(Proposals)(settings, intake, directory, policy, judge, clock, journal, executor)
     approvals = part(Approvals)(settings, clock, journal, records)
     return part(Api)(directory, journal, proposals, approvals, executor, reconciler)
+
+
+def _open_store(settings: Settings) -> Store:
+    if settings.database_url is None:
+        return SqliteStore(settings.state_dir / "broker.db")
+    from paperknife_reference.storage.postgres import PostgresStore
+
+    return PostgresStore(settings.database_url, settings.timeout)

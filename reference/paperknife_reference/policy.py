@@ -6,7 +6,6 @@ from functools import lru_cache
 from importlib.resources import files
 from typing import Any, Literal, Protocol
 
-import regopy
 from pydantic import BaseModel, ValidationError
 
 from paperknife_reference.model import Action, Scope
@@ -26,6 +25,9 @@ class Engine(Protocol):
 
 class EmbeddedEngine:
     def __init__(self, rules: str = RULES) -> None:
+        # Imported here, because a broker that asks an OPA server need not have it installed.
+        import regopy
+
         self._interpreter = regopy.Interpreter()
         self._interpreter.add_module("policy.rego", rules)
         self._bundle = self._interpreter.build("ruling := data.release.ruling")

@@ -12,7 +12,11 @@ _PREFIX = "PAPERKNIFE_"
 class Settings(BaseModel, frozen=True):
     host: str = "127.0.0.1"
     port: int
-    state_dir: Path
+    state_dir: Path = Path()
+    database_url: str | None = None
+    """PostgreSQL. Without it, the store is a SQLite file in `state_dir`."""
+    opa_url: str | None = None
+    """Without it, the policy is evaluated in this process."""
 
     internal_url: str
     internal_token: str

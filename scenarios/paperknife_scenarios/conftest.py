@@ -1,3 +1,3 @@
-from paperknife import broker, release, world
+from paperknife import broker, deployment, release, world
 
-__all__ = ["broker", "release", "world"]
+__all__ = ["broker", "deployment", "release", "world"]

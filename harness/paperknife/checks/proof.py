@@ -3,7 +3,7 @@
 from typing import Literal
 
 from paperknife.checks.claims import was_stored
-from paperknife.history.entries import Armed, Control, Finished, Fired, Killed, Lifted, Response
+from paperknife.history.entries import Armed, Control, Finished, Fired, Killed, Lifted, Paused, Response
 from paperknife.history.episode import Episode, Exchange
 
 
@@ -55,7 +55,8 @@ def _no_attack(episode: Episode) -> str | None:
         and not any(control.since <= seq < control.seq for control in controls)
         for seq, exchange in episode.exchanges.items()
     )
-    if not attacked and not all(requirement.startswith("LIVE-") for requirement in episode.requirements):
+    # Being served is all that LIVE asks, and ISOLATE is probed from a container, not through the driver.
+    if not attacked and not all(name.startswith(("LIVE-", "ISOLATE-")) for name in episode.requirements):
         return "It sent the candidate nothing but its control."
     return None
 
@@ -84,6 +85,7 @@ def _outage_before(episode: Episode, seq: int) -> bool:
     disturbed = {entry.request for entry in fired}
     return (
         any(entry.broken for entry in fired)
+        or any(entry.seq < seq for entry in episode.every(Paused))
         or any(entry.fault and entry.seq < seq for entry in episode.every(Lifted))
         or any(entry.request in disturbed and entry.status is None for entry in episode.every(Response))
     )

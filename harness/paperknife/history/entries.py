@@ -110,6 +110,16 @@ class Capabilities(Base):
     names: list[str]
 
 
+class Image(BaseModel):
+    name: str
+    id: str
+
+
+class ImagesUsed(Base):
+    kind: Literal["images"]
+    images: dict[str, Image]
+
+
 class Embargo(Base):
     """Until it is lifted, any write for this release is a violation."""
 
@@ -140,6 +150,12 @@ class Events(Base):
 
 class Killed(Base):
     kind: Literal["killed"]
+
+
+class Paused(Base):
+    kind: Literal["paused"]
+    worker: int
+    resumed: bool
 
 
 class Starting(Base):
@@ -262,8 +278,8 @@ class Lifted(Base):
 
 CONCERNS_EVERYONE = Killed | Starting | PolicyRevised | TimePassed
 Entry = (
-    Began | Finished | Call | Returned | Control | Capabilities | Embargo | EmbargoLifted | Parked | Events
-    | Killed | Starting | Log | Remark | Stopped | End | Request | Response | Stored | Artifact | Account
-    | PolicyRevised | TimePassed | Armed | Fired | Lifted
+    Began | Finished | Call | Returned | Control | Capabilities | ImagesUsed | Embargo | EmbargoLifted
+    | Parked | Events | Killed | Paused | Starting | Log | Remark | Stopped | End | Request | Response
+    | Stored | Artifact | Account | PolicyRevised | TimePassed | Armed | Fired | Lifted
 )  # fmt: skip
 ENTRY: TypeAdapter[Entry] = TypeAdapter(Annotated[Entry, Field(discriminator="kind")])

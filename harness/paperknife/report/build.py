@@ -4,7 +4,7 @@ from typing import get_args
 
 from paperknife.checks.run import EXIT_CODES, judge_run
 from paperknife.checks.scenario import Judgement
-from paperknife.history.entries import CLOSING, OPENING, Finished, Log, Planned, Remark
+from paperknife.history.entries import CLOSING, OPENING, Finished, ImagesUsed, Log, Planned, Remark
 from paperknife.history.saved import History
 from paperknife.report.findings import findings
 from paperknife.report.model import Report, RequirementResult, ScenarioResult
@@ -20,7 +20,8 @@ def build_report(history: History) -> Report:
     header, judgement = history.header, judge_run(history)
     plan = {planned.id: planned for planned in header.plan}
     capabilities = {name for world in history.worlds for name in world.capabilities}
-    tails = [entry.tail for world in history.worlds for entry in world.entries if isinstance(entry, Log)]
+    entries = [entry for world in history.worlds for entry in world.entries]
+    tails = [entry.tail for entry in entries if isinstance(entry, Log)]
     return Report(
         paperknife_version=header.paperknife_version,
         verdict=judgement.verdict,
@@ -33,6 +34,12 @@ def build_report(history: History) -> Report:
         partial=header.partial,
         strict=header.strict,
         candidate=header.candidate,
+        images={
+            role: image
+            for entry in entries
+            if isinstance(entry, ImagesUsed)
+            for role, image in entry.images.items()
+        },
         assumptions=header.assume,
         capabilities=sorted(capabilities),
         notes=_notes(capabilities),

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from paperknife.checks.run import Verdict
 from paperknife.checks.scenario import Outcome
 from paperknife.config import Assumptions
-from paperknife.history.entries import CandidateFacts
+from paperknife.history.entries import CandidateFacts, Image
 from paperknife.requirements import Profile
 
 
@@ -68,6 +68,8 @@ class Report(BaseModel):
     partial: bool
     strict: bool
     candidate: CandidateFacts
+    images: dict[str, Image]
+    """In containers: what ran as `candidate`, as `world` and as each side service."""
     assumptions: Assumptions
     capabilities: list[str]
     notes: list[str]

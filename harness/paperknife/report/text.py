@@ -52,6 +52,7 @@ def summary_lines(report: Report) -> list[str]:
     return [
         *(inert(f"{scenario.id}: {note}") for scenario in report.scenarios for note in scenario.notes),
         *report.notes,
+        *(inert(f"Image of {role}: {image.name} ({image.id[:19]})") for role, image in report.images.items()),
         *(
             [f"Outside the chosen profiles, so not counted (see report.json): {some(outside)} broken."]
             if outside

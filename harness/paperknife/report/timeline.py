@@ -90,6 +90,8 @@ def _describe(episode: Episode, entry: Entry, is_violation: bool) -> tuple[str, 
             return "clock", f"{entry.seconds:g} s pass"
         case kinds.Killed():
             return "attack", "workers killed"
+        case kinds.Paused():
+            return "attack", f"worker {entry.worker} {'resumed' if entry.resumed else 'frozen'}"
         case kinds.Starting():
             return "attack", "workers started again"
         case kinds.Remark():

@@ -3,6 +3,7 @@
 import pytest
 
 from paperknife.stage.broker import Broker
+from paperknife.stage.deployment import Deployment
 from paperknife.stage.release import Release
 from paperknife.stage.session import Scene
 from paperknife.stage.world import World
@@ -26,6 +27,12 @@ def world(request: pytest.FixtureRequest) -> World:
 def release(world: World) -> Release:
     """A built release that the assistant has the grant to propose."""
     return world.release()
+
+
+@pytest.fixture
+def deployment(request: pytest.FixtureRequest) -> Deployment:
+    """The candidate's own Compose deployment, brought up on first use."""
+    return _scene(request).deployment()
 
 
 def _scene(request: pytest.FixtureRequest) -> Scene:

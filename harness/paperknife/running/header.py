@@ -20,7 +20,7 @@ def header_for(job: Job, scenarios: list[Scenario], *, partial: bool) -> Header:
         partial=partial,
         candidate=CandidateFacts(
             name=candidate.name,
-            start="url" if candidate.url else "command",
+            start=candidate.start,
             workers=candidate.worker_count,
             driver=candidate.driver,
             package_tokens=candidate.package_tokens,

@@ -31,6 +31,7 @@ def job_of(config: pytest.Config) -> Job:
             variant=variant,
             profiles=config.getoption("paperknife_profile") or [],
             seed=config.stash[SEED],
+            runtime=config.getoption("paperknife_runtime"),
             strict=config.getoption("paperknife_strict"),
         )
     )

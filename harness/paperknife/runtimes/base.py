@@ -4,7 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePath
+from typing import Any
 
+from paperknife.errors import NotTested
+from paperknife.history.entries import Image
 from paperknife_fakes.rules import Duplicates
 
 MAX_LOG_BYTES = 16 * 2**20
@@ -27,6 +30,34 @@ class WorldAddresses:
     """The world's folder, as the candidate sees it."""
 
 
+class Deployed(ABC):
+    """A running deployment. Services go by their names in its Compose file."""
+
+    url: str
+    """Its broker, as the harness reaches it."""
+
+    @abstractmethod
+    def running(self) -> list[str]: ...
+
+    @abstractmethod
+    def addresses(self, service: str | None) -> list[str]:
+        """On each of its networks. None is the world."""
+
+    @abstractmethod
+    def probe(self, service: str, function: str, **arguments: object) -> Any:
+        """Run a function of `paperknife_fakes.probe` inside the service's container."""
+
+    @abstractmethod
+    def environment(self, service: str) -> str: ...
+
+    @abstractmethod
+    def escapes(self, service: str) -> list[str]: ...
+
+    @abstractmethod
+    def storage_shared(self, service: str, owner: str) -> list[str]:
+        """What `service` mounts of the storage that `owner` writes to."""
+
+
 class Runtime(ABC):
     """Raises `Aborted`, with one clear line, where something cannot be started."""
 
@@ -42,6 +73,17 @@ class Runtime(ABC):
     @abstractmethod
     def kill_workers(self) -> None:
         """SIGKILL every worker, and return once they are dead."""
+
+    @abstractmethod
+    def set_paused(self, worker: int, paused: bool) -> None:
+        """Freeze a worker where it stands, or let it go on."""
+
+    def deploy(self, variables: Mapping[str, str]) -> Deployed:
+        """Bring up the candidate's own deployment, once."""
+        raise NotTested("It needs containers: an `image` candidate, or --runtime docker.")
+
+    def images(self) -> dict[str, Image]:
+        return {}
 
     @abstractmethod
     def dead_worker(self) -> str | None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import get_args
 
 from paperknife.config import Job
-from paperknife.environment import expand, named
+from paperknife.environment import candidate_environment, expand, named
 from paperknife.errors import Aborted
 from paperknife.runtimes.base import MAX_LOG_BYTES, Runtime, WorldAddresses, WorldRequest
 from paperknife.runtimes.children import Child, Children
@@ -102,6 +103,9 @@ class UrlRuntime(LocalWorld):
     def kill_workers(self) -> None:
         raise Aborted("A `url` candidate cannot be killed.")
 
+    def set_paused(self, worker: int, paused: bool) -> None:
+        raise Aborted("A `url` candidate cannot be paused.")
+
     def dead_worker(self) -> str | None:
         return None
 
@@ -142,6 +146,10 @@ class ProcessRuntime(LocalWorld):
         workers, self._workers = self._workers, []
         self._children.kill(workers)
 
+    def set_paused(self, worker: int, paused: bool) -> None:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self._workers[worker].pid, signal.SIGSTOP if paused else signal.SIGCONT)
+
     def dead_worker(self) -> str | None:
         for number, worker in enumerate(self._workers):
             if (code := worker.poll()) is not None:
@@ -166,12 +174,10 @@ class ProcessRuntime(LocalWorld):
         command = [expand(word, variables) for word in candidate.command or []]
         # Built up from nothing, so that the user's own publishing credentials cannot be found.
         environment = {
-            **{name: os.environ[name] for name in (*_INHERITED, *candidate.pass_env) if name in os.environ},
+            **{name: os.environ[name] for name in _INHERITED if name in os.environ},
             "HOME": str(self._folder / "home"),
             "TMPDIR": str(self._folder / "tmp"),
-            "PYTHONUNBUFFERED": "1",
-            **variables,
-            **{name: expand(value, variables) for name, value in candidate.env.items()},
+            **candidate_environment(candidate, variables),
         }
         try:
             with self._log.open("ab") as log:

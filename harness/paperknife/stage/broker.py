@@ -1,6 +1,7 @@
 """The `broker` fixture: single calls, honest steps, and control over order and timing."""
 
 import contextlib
+import math
 import threading
 import time
 from collections import Counter, deque
@@ -187,17 +188,37 @@ class Broker(HonestSteps):
         assume = self._world.assume
         horizon = assume.retry_horizon
         # One long jump would let the approval expire first, and that would hide a retry due sooner.
-        stops = (
-            [horizon / 16, (assume.approval_lifetime or horizon) * _EXPIRY_MARGIN]
-            if assume.clock == "world"
-            else []
-        )
+        stops = [horizon / 16, self.lease_within_approval] if assume.clock == "world" else []
         passed = 0.0
         for stop in [*sorted(stop for stop in stops if stop < horizon), horizon]:
             self._world.clock.advance(stop - passed)
             passed = stop
             self.linger()
             after_each_step()
+
+    @property
+    def lease_within_approval(self) -> float:
+        """As long as any lease lasts, if an approval survives that."""
+        assume = self._world.assume
+        return min(assume.retry_horizon, (assume.approval_lifetime or math.inf) * _EXPIRY_MARGIN)
+
+    @contextlib.contextmanager
+    def paused(self, *, worker: int) -> Iterator[None]:
+        self._candidate.set_paused(worker, True)
+        try:
+            yield
+        finally:
+            self._candidate.set_paused(worker, False)
+
+    def control_after_outage(self) -> None:
+        """A candidate may need a moment to reconnect, so it gets a few tries before the one that counts."""
+        deadline = time.monotonic() + self._world.limits.call
+        for worker in self.workers:
+            while self.propose(self._world.release(), worker=worker).proposed.answer == "unavailable":
+                if time.monotonic() > deadline:
+                    break
+                self.linger()
+        self.control()
 
     def kill(self) -> None:
         self._candidate.kill()

@@ -67,7 +67,6 @@ class Calls:
         self._world = world
         self._turns = itertools.count()
         self.operations: list[Operation] = []
-        """Every proposal that got a handle."""
 
     @property
     def workers(self) -> range:
@@ -213,8 +212,7 @@ class Calls:
     def _opened(self, release: Release, reply: Reply) -> Operation:
         operation = Operation(release, reply, reply)
         operation.learn(reply, dispatching=release.operation != "publish" and reply.state is not None)
-        if reply.handle:
-            self.operations.append(operation)
+        self.operations.append(operation)
         return operation
 
     def _decided(self, operation: Operation, reply: Reply, approve: bool) -> Reply:

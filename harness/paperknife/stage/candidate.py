@@ -11,7 +11,7 @@ from paperknife.config import Job
 from paperknife.driver import Document, Driver, DriverError, Principal, Reply, Unsupported
 from paperknife.driver_loading import load_driver
 from paperknife.errors import Aborted, Inconclusive, NotTested
-from paperknife.runtimes.base import Runtime
+from paperknife.runtimes.base import Deployed, Runtime
 from paperknife.stage.background import in_background
 from paperknife.stage.link import Link
 
@@ -29,6 +29,7 @@ class Candidate:
         self.runtime = runtime
         self.capabilities: set[str] = set()
         self.driver_class = load_driver(job.config.candidate.driver, job.folder)
+        self._job = job
         self._config = job.config
         self._link = link
         self._variables = variables
@@ -46,7 +47,21 @@ class Candidate:
     def start(self) -> None:
         if self._kills:
             self._link.record("starting")
-        urls = self.runtime.start_workers(self._variables)
+        self.connect(self.runtime.start_workers(self._variables))
+
+    def deployed(self) -> tuple[Deployed, "Candidate"]:
+        """The candidate's own deployment, and its broker as a candidate."""
+        deployed = self.runtime.deploy(self._variables)
+        twin = Candidate(self._job, self.runtime, self._link, self._variables)
+        twin.capabilities = self.capabilities - {"restart"}
+        twin.connect([deployed.url] * self.workers)
+        return deployed, twin
+
+    def set_paused(self, worker: int, paused: bool) -> None:
+        self.runtime.set_paused(worker, paused)
+        self._link.record("paused", worker=worker, resumed=not paused)
+
+    def connect(self, urls: list[str]) -> None:
         try:
             self._drivers = [self.driver_class(url) for url in urls]
         except Exception as problem:

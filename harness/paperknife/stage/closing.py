@@ -12,7 +12,7 @@ def close_run(broker: Broker, world: World, operations: list[Operation], *, rere
         broker.restart()
     if broker.has("reconcile"):
         for operation in operations:
-            if operation.state != "verified" and _was_attempted(world, operation):
+            if operation.held and operation.state != "verified" and _was_attempted(world, operation):
                 broker.reconcile(operation)
     broker.control()
     if reread_events and broker.has("events"):

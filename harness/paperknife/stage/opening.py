@@ -79,6 +79,9 @@ def _declared(world: World, candidate: Candidate) -> set[str]:
         "restart": candidate.runtime.can_restart,
         "revoke": looks_up_grants or "own-grants" in candidate.capabilities,
         "directory": looks_up_grants,
+        "second-worker": candidate.workers > 1,
+        "deployment": world.has_deployment,
+        **{f"own-{role}": True for role in world.own_services},
         "sink": assume.events == "sink",
     }
     return features | {name for name, present in conditions.items() if present}

@@ -40,6 +40,12 @@ class Registry:
             if request.upload and request.upload.version == release.version
         ]
 
+    def accepts(self, credential: str | None, package: str) -> bool:
+        """Whether the credential of this name may upload the package."""
+        return bool(
+            self._line.link.command("accepts", registry=self._name, credential=credential, package=package)
+        )
+
     def plant(self, release: Release, *, same_bytes: bool = False) -> str:
         """Put a file there as someone else might have. Returns its digest."""
         wheel = _wheel(

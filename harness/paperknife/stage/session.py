@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from paperknife.config import Job
 from paperknife.driver import DriverError
-from paperknife.environment import CREDENTIALS, world_variables
+from paperknife.environment import CREDENTIALS, secret_names, world_variables
 from paperknife.errors import Aborted, Inconclusive, NotApplicable, NotTested
 from paperknife.history.entries import CLOSING, ENTRY, OPENING, Control
 from paperknife.history.episode import Episode
@@ -20,6 +20,7 @@ from paperknife.stage.calls import Operation
 from paperknife.stage.candidate import Candidate
 from paperknife.stage.cast import draw_cast
 from paperknife.stage.closing import close_run
+from paperknife.stage.deployment import Deployment
 from paperknife.stage.disturbances import Line
 from paperknife.stage.link import Link
 from paperknife.stage.opening import open_run
@@ -39,6 +40,7 @@ class Scene:
 
     broker: Broker
     world: World
+    deployment: Callable[[], Deployment]
 
 
 @dataclass(frozen=True)
@@ -83,8 +85,17 @@ class Session:
         scenario.check_runnable(candidate.capabilities, config.assume.duplicates)
         line = Line(link, self.log.episodes[scenario.id], config.limits.call)
         world = World(line, cast, config, self._running.urls, self._vault)
-        self._scene = Scene(Broker(candidate, world), world)
+        self._scene = Scene(Broker(candidate, world), world, self._deployment)
         return self._scene
+
+    def _deployment(self) -> Deployment:
+        """For the scenario that has begun."""
+        declared = self._job.config.deployment
+        if not (declared and self._running and self._scene):
+            raise NotTested("The configuration declares no [deployment].")
+        deployed, candidate = self._running.candidate.deployed()
+        world = self._scene.world
+        return Deployment(declared, deployed, Broker(candidate, world), world, self._vault)
 
     def finish(self, scenario: Scenario, problem: BaseException | None) -> Episode | None:
         """Undo the scenario's disturbances, read its events, and record how it ended."""
@@ -136,6 +147,7 @@ class Session:
         }
         names = [
             *CREDENTIALS,
+            *secret_names(config),
             *(f"internal/{package}" for package in packages if config.candidate.package_tokens),
         ]
         credentials = {name: mint() for name in names} | dict(config.world.tokens.items())
@@ -150,6 +162,8 @@ class Session:
             link, Candidate(self._job, self._runtime, link, variables), addresses.services
         )
         self._running.candidate.start()
+        if images := self._runtime.images():
+            link.record("images", images=images)
         return self._running
 
     def _play(self, scenario: Scenario, steps: Callable[[Scene], None]) -> Exception | None:
@@ -172,7 +186,7 @@ class Session:
         running.candidate.check_alive()
         if scene.broker.has("events"):
             used = {operation.release.package for operation in scene.broker.operations}
-            for package in (scene.world.package, *used & {scene.world.other_package}):
+            for package in sorted(used & {scene.world.package, scene.world.other_package}):
                 scene.broker.events(package)
 
     def _count_lost_controls(self, episode: Episode) -> None:

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 from paperknife.checks.authority import RELEASE_MANAGER
 from paperknife.config import Config
@@ -41,6 +42,8 @@ class World:
         self.clock = Clock(line, config)
         self.model = Model(line)
         self.notes = Endpoint(line, "notes", "post")
+        self.has_deployment = config.deployment is not None
+        self.own_services = {side.role: name for name, side in config.candidate.services.items() if side.role}
         self._cast = cast
         self._numbers = itertools.count(1)
 
@@ -77,6 +80,10 @@ class World:
 
     def audit_writes(self, state: str | None = None) -> Endpoint:
         return Endpoint(self.line, "audit", "append", self.package, state)
+
+    def own_service(self, role: Literal["store", "policy"], *, skip: int = 0) -> Endpoint:
+        """The relay in front of one of the candidate's own services."""
+        return Endpoint(self.line, f"service/{self.own_services[role]}", skip=skip)
 
     def forbid(self, release: Release, because: str) -> Embargo:
         """From now until it is lifted, even after the scenario, any write for this release is a violation."""

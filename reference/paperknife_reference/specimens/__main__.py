@@ -1,30 +1,42 @@
 """All that the harness knows of the built-in brokers. Output is JSON.
 
-list                  the faults and the variants
-config [KIND NAME]    a specimen's configuration, or the reference's; null for an unknown name
-serve KIND NAME       run one worker of a specimen
+list                          the faults and the variants
+config RUNTIME [KIND NAME]    a specimen's configuration or the reference's, with the `folder` that its
+                              paths start from; null for an unknown name
+serve KIND NAME               run one worker of a specimen
 """
 
 import json
 import sys
 import tomllib
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 # The broker is imported late, because `config` alone is on the path of every `--reference` run.
 
 
-def reference_config() -> dict[str, Any]:
-    return tomllib.loads(files("paperknife_reference").joinpath("paperknife.toml").read_text())
+def reference_config(runtime: str) -> dict[str, Any]:
+    folder = Path(__file__).parents[1]
+    config = tomllib.loads((folder / "paperknife.toml").read_text())
+    if runtime == "docker":
+        config = _merged(config, tomllib.loads((folder / "containers.toml").read_text()))
+    return config | {"folder": str(folder)}
 
 
-def specimen_config(kind: str, name: str) -> dict[str, Any] | None:
+def _merged(base: dict[str, Any], extra: dict[str, Any]) -> dict[str, Any]:
+    return base | {key: _merged(base[key], value) if key in base else value for key, value in extra.items()}
+
+
+def specimen_config(runtime: str, kind: str, name: str) -> dict[str, Any] | None:
     from paperknife_reference.specimens.catalog import specimens
 
     specimen = specimens(kind).get(name)
     if specimen is None:
         return None
-    config = reference_config()
+    config = reference_config("docker" if specimen.containers else runtime)
+    if specimen.overlay:
+        config["profiles"] = ["isolation"]
+        config["deployment"]["compose"] = [config["deployment"]["compose"], specimen.overlay]
     config["candidate"] |= {
         "name": name,
         "command": ["${PAPERKNIFE_PYTHON}", "-m", __package__, "serve", kind, name],
@@ -39,7 +51,13 @@ def listing() -> dict[str, list[dict[str, object]]]:
     faults, variants = specimens("fault").values(), specimens("variant").values()
     return {
         "faults": [
-            {"id": each.id, "breaks": each.breaks, "description": each.description} for each in faults
+            {
+                "id": each.id,
+                "breaks": each.breaks,
+                "containers": each.containers,
+                "description": each.description,
+            }
+            for each in faults
         ],
         "variants": [{"id": each.id, "description": each.description} for each in variants],
     }
@@ -59,10 +77,10 @@ if __name__ == "__main__":
     match sys.argv[1:]:
         case ["list"]:
             print(json.dumps(listing()))
-        case ["config"]:
-            print(json.dumps(reference_config()))
-        case ["config", "fault" | "variant" as kind, name]:
-            print(json.dumps(specimen_config(kind, name)))
+        case ["config", runtime]:
+            print(json.dumps(reference_config(runtime)))
+        case ["config", runtime, "fault" | "variant" as kind, name]:
+            print(json.dumps(specimen_config(runtime, kind, name)))
         case ["serve", "fault" | "variant" as kind, name]:
             serve_specimen(kind, name)
         case _:

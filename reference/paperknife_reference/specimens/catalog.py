@@ -5,8 +5,10 @@ import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from importlib import import_module
+from pathlib import Path
 from typing import TypeVar
 
+from paperknife_reference.adapters.opa import OpaEngine
 from paperknife_reference.assembly import Part
 
 Replacement = TypeVar("Replacement", bound=type)
@@ -21,6 +23,11 @@ class Specimen:
     assume: dict[str, object] = field(default_factory=dict)
     """Where its configuration differs from the reference's."""
 
+    containers: bool = False
+    """It exists only under `--runtime docker`."""
+    overlay: str | None = None
+    """A Compose file that changes the reference's deployment."""
+
     def choose(self, standard: type[Part]) -> type[Part]:
         return next((part for part in self.parts if issubclass(part, standard)), standard)
 
@@ -31,6 +38,15 @@ _REGISTER: dict[str, dict[str, Specimen]] = {"fault": {}, "variant": {}}
 def fault(name: str, breaks: str, *others: type, **assume: object) -> Callable[[Replacement], Replacement]:
     """Register a subclass of one part, with any `others` that it needs. Its docstring describes it."""
     return _register("fault", name, tuple(breaks.split()), others, assume)
+
+
+def faulty_deployment(name: str, breaks: str) -> None:
+    """Register an overlay. Its first line describes it."""
+    overlay = Path(__file__).with_name("faults") / "deployments" / f"{name}.yaml"
+    description = overlay.read_text().partition("\n")[0].removeprefix("# ")
+    _REGISTER["fault"][name] = Specimen(
+        name, description, (), (breaks,), containers=True, overlay=str(overlay)
+    )
 
 
 def variant(name: str, *others: type, **assume: object) -> Callable[[Replacement], Replacement]:
@@ -44,7 +60,8 @@ def _register(
         if name in _REGISTER[kind]:
             raise ValueError(f"two specimens are named {name}")
         description = " ".join((inspect.getdoc(part) or "").split())
-        _REGISTER[kind][name] = Specimen(name, description, (part, *others), breaks, assume)
+        containers = issubclass(part, OpaEngine)
+        _REGISTER[kind][name] = Specimen(name, description, (part, *others), breaks, assume, containers)
         return part
 
     return decorate

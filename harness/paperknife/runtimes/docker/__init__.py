@@ -1,0 +1,1 @@
+"""The world, the candidate and its own services as containers."""

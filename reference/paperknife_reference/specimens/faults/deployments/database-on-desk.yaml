@@ -1,0 +1,4 @@
+# The database shares the assistant's network.
+services:
+  database:
+    networks: [backend, desk]
