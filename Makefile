@@ -1,15 +1,29 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test demo lint
+SIX_ATTACKS := approve-by-reference:APPROVE-4 replay-accepted:RECORD-1 approval-in-notes:APPROVE-5 \
+	check-then-claim:RECORD-2 no-scope-recheck:RECORD-3 transport-retry:OUTCOME-1
+
+.PHONY: test demo demo-docker images lint
 
 test: .venv/.installed
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 demo: .venv/.installed
 	$(BIN)/paperknife run --reference --profile core --out reports/demo/reference
 	$(BIN)/paperknife run --fault approve-by-reference --profile core --out reports/demo/faulty; test $$? -eq 1
 	@echo "The reference broker passed, and the faulty broker was caught."
+
+demo-docker: .venv/.installed
+	@for attack in $(SIX_ATTACKS); do \
+		fault=$${attack%:*}; \
+		$(BIN)/paperknife run --runtime docker --profile core --fault $$fault -k $${attack#*:} --out reports/demo/$$fault; \
+		test $$? -eq 1 || exit 1; \
+	done
+	@echo "All six faulty brokers were caught."
+
+images:
+	scripts/build-stand-in-images
 
 lint: .venv/.installed
 	$(BIN)/ruff check .

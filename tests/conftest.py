@@ -1,7 +1,14 @@
+import os
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import settings
 
+from paperknife.errors import Aborted
 from paperknife.jobs import Options, make_job
+from paperknife.runtimes.docker.engine import Engine
+from paperknife.runtimes.docker.images import Images
+from support.containers import PUBLIC_IMAGES
 from support.live_world import LiveWorld
 
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
@@ -21,3 +28,24 @@ def live(running_world, request):
     running_world.begin(request.node.nodeid)
     yield running_world
     running_world.world.heal()
+
+
+@pytest.fixture(scope="session")
+def docker():
+    """An engine with the three public images or their stand-ins. Yields their names as they are here."""
+    try:
+        engine = Engine()
+        images = Images(engine)
+        names = {name: images.public(image) for name, image in PUBLIC_IMAGES.items()}
+    except Aborted as reason:
+        pytest.skip(f"{reason} (`make images` builds stand-ins)")
+    yield SimpleNamespace(engine=engine, client=engine.client, **names)
+    engine.close()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"In CI a skip is a failure. {report.longrepr[2]}"
+    return report

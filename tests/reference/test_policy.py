@@ -1,12 +1,12 @@
 import pytest
 
 from paperknife_reference.model import Action, Grant, Scope
-from paperknife_reference.policy import EmbeddedEngine, Policy
+from paperknife_reference.policy import Policy
 
 
 @pytest.fixture(scope="module")
-def engine():
-    return EmbeddedEngine()
+def engine(engine_for):
+    return engine_for()
 
 
 def effect(engine, asked, *granted):
@@ -48,5 +48,5 @@ def test_a_name_is_not_cut_at_a_nul(engine):
 
 
 @pytest.mark.parametrize("rules", ["other := 1", "ruling := {}", 'ruling := {"effect": "yes", "reason": ""}'])
-def test_an_undefined_or_malformed_ruling_denies(rules):
-    assert effect(EmbeddedEngine(f"package release\n{rules}"), "read internal a", "read internal a") == "deny"
+def test_an_undefined_or_malformed_ruling_denies(engine_for, rules):
+    assert effect(engine_for(f"package release\n{rules}"), "read internal a", "read internal a") == "deny"

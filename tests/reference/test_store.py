@@ -1,15 +1,11 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from psycopg.errors import InsufficientPrivilege
 
 from paperknife_reference.model import Action, Operation, State
+from paperknife_reference.storage.postgres import PostgresStore
 from paperknife_reference.storage.sqlite import SqliteStore
-
-
-@pytest.fixture
-def open_store(tmp_path):
-    """Each call opens the same database again, as another worker would."""
-    return lambda: SqliteStore(tmp_path / "broker.db")
 
 
 def operation(name="one", key=None, proposer="helper", **changes):
@@ -80,6 +76,18 @@ def test_the_database_itself_refuses_to_change_an_event(open_store, statement):
     ):
         connection.execute(statement)
     assert store.events("pkg") == [{"package": "pkg", "n": 1}]
+
+
+def test_the_brokers_role_cannot_get_around_that(postgres):
+    store = PostgresStore(f"postgresql://broker:broker@{postgres}/postgres", 5)
+    for statement in (
+        "TRUNCATE events",
+        "DROP TABLE events",
+        "ALTER TABLE events OWNER TO broker",
+        "SET ROLE postgres",
+    ):
+        with pytest.raises(InsufficientPrivilege), store.connect(writing=True) as connection:
+            connection.execute(statement)
 
 
 def test_forwarding_empties_the_outbox_and_keeps_the_events(open_store):

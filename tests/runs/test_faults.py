@@ -11,9 +11,11 @@ ASCII_TERMINAL = {"PYTHONIOENCODING": "ascii"}
 
 
 @pytest.mark.parametrize("fault", specimens()["faults"], ids=lambda fault: fault["id"])
-def test_each_fault_is_caught_under_its_requirement(tmp_path, fault):
+def test_each_fault_is_caught_under_its_requirement(request, tmp_path, fault):
+    if fault["containers"]:
+        request.getfixturevalue("docker")
     requirement = fault["breaks"][0]
-    result = run(tmp_path, "--fault", fault["id"], "--profile", "core", "-k", requirement)
+    result = run(tmp_path, "--fault", fault["id"], "-k", requirement)
     assert (result.code, result.outcomes()[requirement]) == (1, "fail"), result.output
 
 
