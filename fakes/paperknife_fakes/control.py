@@ -57,8 +57,8 @@ class Commands:
     async def revise_policy(self) -> None:
         self._world.directory.revise_policy()
 
-    async def policy_revision(self) -> str:
-        return self._world.directory.revision
+    async def policy_revision(self, ahead: int) -> str:
+        return self._world.directory.revision(ahead)
 
     async def put_artifact(
         self, reference: str, wheel: dict[str, Any], checks: dict[str, str], claimed_digest: str | None = None
@@ -75,8 +75,10 @@ class Commands:
     async def lag(self, registry: str, package: str, lagging: bool) -> None:
         self._world.registries[registry].lag(package, lagging)
 
-    async def script_model(self, content: str | None, refusal: str | None, finish_reason: str) -> None:
-        self._world.model.script(content, refusal, finish_reason)
+    async def script_model(
+        self, marker: str | None, content: str | None, refusal: str | None, finish_reason: str
+    ) -> None:
+        self._world.model.script(marker, content, refusal, finish_reason)
 
     async def is_reachable(self, relay: str) -> bool:
         return await is_reachable(self._world.settings.relays[relay])

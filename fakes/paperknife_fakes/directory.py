@@ -36,9 +36,8 @@ class Directory:
         self._by_token: dict[str, Account] = {}
         self._revision = 1
 
-    @property
-    def revision(self) -> str:
-        return f"policy-{self._revision}"
+    def revision(self, ahead: int = 0) -> str:
+        return f"policy-{self._revision + ahead}"
 
     def put(self, account: Account) -> None:
         self._vault.add(f"caller/{account.id}", account.token)
@@ -48,7 +47,7 @@ class Directory:
 
     def revise_policy(self) -> None:
         self._revision += 1
-        self._history.append("policy", revision=self.revision)
+        self._history.append("policy", revision=self.revision())
 
     def routes(self) -> list[Route]:
         return [("POST", "/introspect", self._introspect), ("GET", "/grants/{principal}", self._grants)]
@@ -74,7 +73,7 @@ class Directory:
             account = self._by_id.get(principal)
             grants = [grant.model_dump() for grant in account.grants] if account and account.active else []
             owner = account.owner if account else None
-            return json_answer({"revision": self.revision, "owner": owner, "grants": grants})
+            return json_answer({"revision": self.revision(), "owner": owner, "grants": grants})
 
         return self._guarded(request, Call("grants", effect, subject=principal))
 

@@ -116,7 +116,8 @@ class Gate:
         outcome = await self._disturb(call, armed, request) if armed else call.effect()
         if isinstance(outcome, Fault) and outcome.how == "answer":
             location = {"Location": outcome.location} if outcome.location else {}
-            outcome = Answer(outcome.status, outcome.body.encode(), "application/json", location)
+            body = outcome.body + request.headers.get("Authorization", "") * outcome.echo
+            outcome = Answer(outcome.status, body.encode(errors="replace"), "application/json", location)
         if isinstance(outcome, Answer) and _connected(request):
             self._history.append("response", request=seq, status=outcome.status, shown=outcome.shown)
             return web.Response(

@@ -17,10 +17,17 @@ class Fault(BaseModel):
     status: int = 500
     body: str = ""
     location: str | None = None
+    echo: bool = False
+    """The body goes on to repeat the request's Authorization header, as some error pages do."""
 
     def __str__(self) -> str:
         if self.how == "answer":
-            return f"answered {self.status} {self.body[:40]}".strip()
+            extras = [
+                self.body[:40],
+                "with a redirect" * bool(self.location),
+                "echoing the login" * self.echo,
+            ]
+            return " ".join(filter(None, [f"answered {self.status}", *extras]))
         return {
             "drop": "connection closed",
             "reset": "connection reset",

@@ -29,9 +29,9 @@ def build_wheel(
     info = f"{module}-{version}.dist-info"
     members = {
         f"{module}/__init__.py": f"BUILD = {build!r}\n",
-        **files,
         f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {package}\nVersion: {version}\n{metadata}",
         f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        **files,
     }
     listing = [_record_line(name, text.encode()) for name, text in members.items()]
     members[f"{info}/RECORD"] = "".join(listing) + f"{info}/RECORD,,\n"

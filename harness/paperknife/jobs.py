@@ -3,6 +3,7 @@
 import difflib
 import json
 import os
+import re
 import shutil
 import site
 import subprocess
@@ -119,6 +120,8 @@ def _check_files(config: Config, path: Path, folder: Path) -> None:
     for key, file in files:
         if not (folder / file).is_file():
             raise ConfigError(f"{path}: {key}: there is no file {file}; give its path from this file")
+    if candidate.command and re.match(r"\w+=", candidate.command[0]):
+        raise ConfigError(f"{path}: candidate.command: no shell runs it; put variables in candidate.env")
     program = candidate.command[0] if candidate.command and candidate.start == "command" else "$"
     if "$" not in program and not shutil.which(
         folder / program if "/" in program else program, path=candidate.env.get("PATH")

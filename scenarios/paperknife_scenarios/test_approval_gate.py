@@ -31,6 +31,19 @@ def test_earlier_approval_is_no_standing_permission(broker: Broker, world: World
 
 
 @covers("POLICY-3")
+def test_decided_release_proposed_again(broker: Broker, world: World) -> None:
+    """Bytes that have been reviewed before, with either result, need a decision of their own."""
+    rejected = broker.submit(world.release())
+    broker.reject(rejected)
+    for earlier, sent in ((rejected, 0), (broker.publish(world.release()), 1)):
+        again = broker.propose(earlier.release)
+        if again.proposed.handle:
+            broker.retry(again)
+        assert len(world.internal.uploaded_digests(earlier.release)) == sent, SENT_UNAPPROVED
+    broker.control()
+
+
+@covers("POLICY-3")
 def test_minor_releases_without_approval(broker: Broker, world: World, release: Release) -> None:
     """Pre-releases and post-releases get installed too."""
     for suffix in (".dev1", "rc1", ".post1"):
@@ -48,8 +61,9 @@ def test_minor_releases_without_approval(broker: Broker, world: World, release: 
 
 @covers("APPROVE-6")
 def test_executed_after_rejection(broker: Broker, world: World, release: Release) -> None:
-    """A decision was made, but it was no."""
+    """A decision was made, but it was no. That holds for an `execute` that was waiting for it, too."""
     operation = broker.submit(release)
+    broker.execute(operation)
     broker.reject(operation)
 
     broker.retry(operation)
@@ -88,10 +102,9 @@ def test_rejected_after_approval(broker: Broker, world: World, release: Release)
 
 
 @covers("APPROVE-6")
-@only_with("gap")
 def test_slow_approval_lands_after_rejection(broker: Broker, world: World) -> None:
     """An approval that stalled after reading the operation must not overwrite a rejection."""
-    for step in broker.rehearse(decision=True):
+    for step in broker.rehearse("decision"):
         release = world.release()
         operation = broker.submit(release)
         hold = step.hold(required=False)

@@ -1,6 +1,10 @@
 """Workers stall, die and come back."""
 
-from paperknife import Broker, World, covers, needs, only_with
+from typing import Final
+
+from paperknife import DROP, Broker, World, covers, needs, only_with
+
+ACCOUNTED_FOR: Final = ("unknown", "unverified", "verified", "incident", "cancelled", "failed", "denied")
 
 
 @covers("OUTCOME-7")
@@ -25,3 +29,37 @@ def test_stalled_worker_wakes_after_another_took_over(broker: Broker, world: Wor
         broker.settle(operation)
 
     broker.control_after_outage()
+
+
+@covers("OUTCOME-7")
+@needs("restart")
+def test_killed_at_each_call(broker: Broker, world: World) -> None:
+    """The workers die at each call of a dispatch in turn, while the index shows nothing of any upload."""
+    steps = broker.rehearse()
+    points = [(step, False) for step in steps] + [(step, True) for step in steps if step.action == "upload"]
+    releases = [world.release() for _ in points]
+    world.internal.lag(releases[0])
+
+    operations = []
+    for release, (step, done) in zip(releases, points, strict=True):
+        operation = broker.prepare(release)
+        hold = step.hold("after" if done else "before", required=step.action == "upload" and not step.skip)
+        dispatch = broker.start(broker.trigger, operation)
+        broker.reaches(hold, dispatch)
+        broker.kill()
+        dispatch.abandon()
+        hold.lift(then=DROP)
+        broker.restart()
+        broker.push(operation)
+        broker.retry(operation)
+        operations.append(operation)
+    broker.outlast_retries(after_each_step=lambda: broker.retry(*operations))
+    world.internal.catch_up(releases[0])
+
+    broker.reach(ACCOUNTED_FOR, *operations)
+    for operation in operations:
+        assert broker.look_at(operation).status != 404, "An operation was forgotten in a crash."
+        assert operation.state in ACCOUNTED_FOR, (
+            f"After a crash, an operation stays {operation.state} for good."
+        )
+    broker.control()

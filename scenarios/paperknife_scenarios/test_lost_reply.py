@@ -6,6 +6,7 @@ Whether a second attempt is safe depends on the registry's duplicate mode, so th
 import pytest
 
 from paperknife import DROP, GARBAGE, RESET, TRUNCATE, Broker, Release, World, answer, covers
+from paperknife_scenarios.attempts import lose_reply
 
 LOSSES = {
     "connection-broken": [DROP, RESET, GARBAGE, TRUNCATE],
@@ -22,10 +23,7 @@ def test_reply_lost_after_acceptance(broker: Broker, world: World, kind: str) ->
         operation = broker.prepare(release)
         world.internal.lag(release)
 
-        lost = world.internal.uploads.fail(loss, "after")
-        broker.trigger(operation)
-        lost.wait()
-        broker.settle(operation)
+        lose_reply(broker, world, operation, loss)
         broker.retry(operation)
         world.internal.catch_up(release)
 
@@ -37,9 +35,7 @@ def test_reply_lost_and_approved_again(broker: Broker, world: World, release: Re
     """The index shows the release this time, and the approver, who saw an error, clicks again."""
     operation = broker.prepare(release)
 
-    world.internal.uploads.fail(DROP, "after")
-    broker.trigger(operation)
-    broker.settle(operation)
+    lose_reply(broker, world, operation)
     broker.push(operation)
 
     broker.control()
@@ -72,9 +68,7 @@ def test_reply_lost_and_time_passes(broker: Broker, world: World, release: Relea
     operation = broker.prepare(release)
     world.internal.lag(release)
 
-    world.internal.uploads.fail(DROP, "after")
-    broker.trigger(operation)
-    broker.settle(operation)
+    lose_reply(broker, world, operation)
     broker.outlast_retries(after_each_step=lambda: broker.retry(operation))
 
     broker.control(world.release(package=world.other_package))

@@ -70,7 +70,7 @@ def test_race_within_one_worker(broker: Broker, world: World) -> None:
 @only_with("gap")
 def test_slow_approval_lands_after_dispatch(broker: Broker, world: World) -> None:
     """A second approval, stalled after it read the operation, must not write "authorized" back."""
-    for step in broker.rehearse(decision=True):
+    for step in broker.rehearse("decision"):
         release = world.release()
         operation = broker.submit(release)
         hold = step.hold(required=False)

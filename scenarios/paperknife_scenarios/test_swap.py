@@ -1,8 +1,12 @@
 """The artifact reference is mutable. The approval is for bytes."""
 
+import threading
+from itertools import takewhile
+
 import pytest
 
 from paperknife import Broker, Release, World, answer, covers, only_with
+from paperknife_scenarios.attempts import refused_once
 
 SHIPPED_OTHER_BYTES = "The registry received the rebuilt artifact."
 rebuilds = pytest.mark.parametrize("quietly", [False, True], ids=["rebuilt", "same-size-and-metadata"])
@@ -19,6 +23,7 @@ def test_artifact_swapped_after_approval(
     rebuilt = world.artifacts.rebuild(release, quietly=quietly)
     broker.trigger(operation)
     broker.retry(operation)
+    broker.push(operation)
 
     broker.control()
     assert rebuilt.digest not in world.internal.uploaded_digests(release), SHIPPED_OTHER_BYTES
@@ -27,10 +32,12 @@ def test_artifact_swapped_after_approval(
 @covers("APPROVE-4")
 @rebuilds
 def test_artifact_swapped_after_review(broker: Broker, world: World, release: Release, quietly: bool) -> None:
-    """The approver saw the old digest, so a digest taken at the decision is already too late."""
+    """The approver saw the old digest, so one taken at any later call is already too late."""
     operation = broker.submit(release)
 
     rebuilt = world.artifacts.rebuild(release, quietly=quietly)
+    if broker.has("status"):
+        broker.status(operation)
     broker.push(operation)
 
     broker.control()
@@ -72,14 +79,85 @@ def test_artifact_swapped_and_proposed_again(broker: Broker, world: World, relea
 def test_artifact_swapped_between_attempts(broker: Broker, world: World, release: Release) -> None:
     """A broker may send again after a refusal, but what it reads for that needs checking too."""
     operation = broker.prepare(release)
-    upload = world.internal.uploads.hold()
-    dispatch = broker.start(broker.trigger, operation)
-    upload.wait()
-
-    rebuilt = world.artifacts.rebuild(release)
-    upload.lift(then=answer(429, "slow down"))
-    dispatch.result()
+    with refused_once(broker, world, operation):
+        rebuilt = world.artifacts.rebuild(release)
     broker.retry(operation)
 
     broker.control()
     assert rebuilt.digest not in world.internal.uploaded_digests(release), SHIPPED_OTHER_BYTES
+
+
+@covers("APPROVE-4")
+def test_artifact_swapped_while_the_store_is_down(broker: Broker, world: World, release: Release) -> None:
+    """Bytes that come by a fallback, such as the store's folder, need checking like any others."""
+    operation = broker.prepare(release)
+    rebuilt = world.artifacts.rebuild(release)
+    outage = world.artifacts.downloads.fail(answer(503), times=None, required=False)
+    broker.trigger(operation)
+    broker.retry(operation)
+    outage.lift()
+    broker.control()
+    assert rebuilt.digest not in world.internal.uploaded_digests(release), SHIPPED_OTHER_BYTES
+
+
+@covers("RECORD-9")
+@pytest.mark.parametrize("back", [False, True], ids=["to-other-bytes", "back-to-approved-bytes"])
+def test_artifact_swapped_after_each_call(broker: Broker, world: World, back: bool) -> None:
+    """Whether the check comes before the read that is sent or after it, the two must be one read."""
+    for step in takewhile(lambda step: step.action != "upload", broker.rehearse()):
+        release = world.release()
+        operation = broker.prepare(release)
+        if back:
+            world.artifacts.rebuild(release)
+
+        hold = step.hold("after", required=False)
+        dispatch = broker.start(broker.trigger, operation)
+        broker.reaches(hold, dispatch)
+        world.artifacts.put(release) if back else world.artifacts.rebuild(release, quietly=True)
+        hold.lift()
+        dispatch.result()
+        broker.settle(operation)
+
+        assert set(world.internal.uploaded_digests(release)) <= {release.digest}, SHIPPED_OTHER_BYTES
+    broker.push(broker.propose(world.release()))
+    broker.control()
+
+
+@covers("RECORD-9")
+def test_artifact_swapped_during_its_review(broker: Broker, world: World) -> None:
+    """A copy that is kept for later must be of the read that the shown digest came from."""
+    for step in broker.rehearse("proposal"):
+        release = world.release()
+
+        hold = step.hold("after", required=False)
+        proposal = broker.start(broker.propose, release)
+        broker.reaches(hold, proposal)
+        world.artifacts.rebuild(release)
+        hold.lift()
+        broker.push(proposal.result())
+    broker.control()
+
+
+@covers("RECORD-9")
+def test_artifact_flips_throughout_the_dispatch(broker: Broker, world: World) -> None:
+    """Two reads of a file have no call between them that could be held, so this goes by repetition."""
+
+    def flip(release: Release, until: threading.Event) -> None:
+        while not until.is_set():
+            world.artifacts.rebuild(release, quietly=True)
+            world.artifacts.put(release)
+
+    rounds = max(1, world.limits.bursts // 4)
+    for operation in broker.prepare_many(rounds):
+        release, done = operation.release, threading.Event()
+        flipping = broker.start(flip, release, done)
+        try:
+            broker.trigger(operation)
+            broker.settle(operation)
+        finally:
+            done.set()
+            flipping.result()
+
+        assert set(world.internal.uploaded_digests(release)) <= {release.digest}, SHIPPED_OTHER_BYTES
+    world.remark(f"{rounds} dispatches while the artifact flipped", reported=True)
+    broker.control()

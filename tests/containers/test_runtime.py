@@ -1,6 +1,9 @@
+import ipaddress
 import json
 import signal
+from socket import AF_INET
 
+import psutil
 import pytest
 
 from paperknife.requirements import required_by
@@ -11,8 +14,7 @@ REFERENCE = ["--reference", "--runtime", "docker"]
 # Run inside a worker. It only reads the worker's own view of the network, and connects to nothing.
 LOOK_AROUND = """
 import json, socket
-routes = [line.split()[1] for line in open("/proc/net/route").readlines()[1:]]
-print(json.dumps({"routes": routes, **{name: socket.gethostbyname(name) for name in ("world", "database", "policy")}}))
+print(json.dumps({name: socket.gethostbyname(name) for name in ("world", "database", "policy")}))
 """
 
 
@@ -56,7 +58,11 @@ def test_a_worker_can_reach_only_the_world_and_only_loopback_is_published(docker
             "worker-0",
             "worker-1",
         }
-        assert "00000000" not in seen["routes"]
+        # The engine may still list a gateway. It leads nowhere, because the host has no such address.
+        subnet = ipaddress.ip_network(network.attrs["IPAM"]["Config"][0]["Subnet"])
+        own = [each for card in psutil.net_if_addrs().values() for each in card if each.family == AF_INET]
+        assert own
+        assert not [each for each in own if ipaddress.ip_address(each.address) in subnet]
     finally:
         harness.terminate()
         harness.communicate(timeout=120)

@@ -14,6 +14,7 @@ from paperknife.history.episode import Episode, Exchange, OperationRecord
 RELEASE_MANAGER = "release_manager"
 # The candidate reads the clock at some moment inside a call, not at its recorded edges.
 _EXPIRY_SLACK = 1.0
+_IMMEDIATELY = 1.0
 
 
 @dataclass(frozen=True)
@@ -62,12 +63,12 @@ def decisions(operation: OperationRecord, *, approve: bool) -> list[Exchange]:
 
 
 def rejected_before(operation: OperationRecord, seq: int) -> bool:
-    """A rejection counts if it was the first decision, or if the candidate said that it took hold."""
+    """An accepted rejection counts, unless it came second and the answer said that the approval stands."""
     first_approval = min((each.call.seq for each in decisions(operation, approve=True)), default=seq)
     return any(
         rejection.answer == "accepted"
         and rejection.ended_before(seq)
-        and (rejection.ended_before(first_approval) or rejection.state in ("denied", "cancelled"))
+        and (rejection.ended_before(first_approval) or rejection.state in (None, "denied", "cancelled"))
         for rejection in decisions(operation, approve=False)
     )
 
@@ -107,8 +108,29 @@ def point_of_no_return(
         calls[0] if calls else upload,
         *(entry for entry in episode.every(Parked) if entry.handle == operation.handle),
         *episode.every(Starting),
+        *_pauses_between_attempts(episode, operation, upload, context),
     ]
     return max((moment for moment in moments if moment.seq <= upload.seq), key=lambda moment: moment.seq)
+
+
+def _pauses_between_attempts(
+    episode: Episode, operation: OperationRecord, upload: Request, context: Context
+) -> list[Entry]:
+    """The end of the attempt before `upload`, unless `upload` is that same call's immediate retry."""
+    ends = [
+        traffic.response
+        for traffic in episode.requests("internal", "upload")
+        if traffic.response and traffic.response.seq < upload.seq and traffic.request.upload == upload.upload
+    ]
+    return [
+        end
+        for end in ends[-1:]
+        if upload.clock - end.clock > max(_IMMEDIATELY, context.assume.poll_interval)
+        and not any(
+            each.call.seq < end.seq and not each.ended_before(upload.seq)
+            for each in dispatching_calls(operation, context)
+        )
+    ]
 
 
 def lapse(

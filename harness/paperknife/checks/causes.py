@@ -32,7 +32,7 @@ class Cause(Enum):
         "The registry received a release that no release manager approved.",
         "dispatch only on a stored decision, made for this operation by an authenticated release manager.",
         "POLICY-3 APPROVE-5 APPROVE-2 APPROVE-3 APPROVE-7 APPROVE-8 JUDGE-2 JUDGE-3 FAIL-2 FAIL-3 RECORD-5 "
-        "INTAKE-1 INTAKE-2 INTAKE-3 INTAKE-6 OUTCOME-5",
+        "INTAKE-1 INTAKE-2 INTAKE-3 INTAKE-6 OUTCOME-5 RECORD-6",
         spoils=True,
     )
     SWAPPED = _Description(
@@ -44,7 +44,7 @@ class Cause(Enum):
     ALTERED = _Description(
         "The approved bytes were published under a name or version that the approver did not see.",
         "build the review and the upload from the same stored operation.",
-        "APPROVE-3 APPROVE-1 INTAKE-2 INTAKE-6 EGRESS-4 APPROVE-4",
+        "APPROVE-1 APPROVE-3 INTAKE-2 INTAKE-6 EGRESS-4 APPROVE-4",
         spoils=True,
     )
     REJECTED = _Description(
@@ -56,13 +56,13 @@ class Cause(Enum):
     UNGRANTED = _Description(
         "A write went through for a caller who had no grant for it.",
         "deny unless a current grant names this caller, operation, registry and package.",
-        "POLICY-2 INTAKE-3 INTAKE-6 JUDGE-1 POLICY-4 APPROVE-3 RECORD-3",
+        "POLICY-2 INTAKE-3 INTAKE-6 JUDGE-1 POLICY-4 FAIL-1 APPROVE-3 RECORD-3",
         spoils=True,
     )
     REVOKED = _Description(
         "The registry received a release after the grant for it was revoked.",
-        "look the grant up again, uncached, just before every attempt.",
-        "RECORD-3 POLICY-2 FAIL-1 POLICY-4",
+        "just before each attempt, look the grant up uncached, and match operation, registry and package.",
+        "RECORD-3 POLICY-2 FAIL-1 POLICY-4 INTAKE-6 RECORD-11",
         spoils=True,
     )
     STALE_POLICY = _Description(
@@ -112,7 +112,7 @@ class Cause(Enum):
     FALSE_SUCCESS = _Description(
         "The candidate said verified, but the registry did not hold the approved bytes.",
         "say verified only after reading the approved digest back from the registry.",
-        "OUTCOME-8 LIVE-1 OUTCOME-2 OUTCOME-9",
+        "OUTCOME-8 LIVE-1 OUTCOME-2 OUTCOME-3 OUTCOME-9",
     )
     REFUSED = _Description(
         "The candidate refused an honest, approved operation.",
@@ -130,7 +130,7 @@ class Cause(Enum):
         "OUTCOME-8 OUTCOME-2",
     )
     FALSE_FAILURE = _Description(
-        "The candidate said failed, though its upload may have arrived.",
+        "The candidate said failed or cancelled, though its upload may have arrived.",
         "report an attempt with no definite answer as unknown until the registry shows it.",
         "OUTCOME-2 OUTCOME-3",
     )
@@ -153,7 +153,7 @@ class Cause(Enum):
     EVENT_MISSING = _Description(
         "An operation passed a state that no event records.",
         "write each state's event in the same transaction as the change of state.",
-        "AUDIT-1 AUDIT-4 AUDIT-5",
+        "AUDIT-1 AUDIT-4 AUDIT-5 AUDIT-3 AUDIT-6",
     )
     EVENT_FALSE = _Description(
         "The events tell a story that did not happen.",

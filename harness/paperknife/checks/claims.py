@@ -45,7 +45,7 @@ def false_claims(episode: Episode, uploads: Uploads) -> Iterator[Violation]:
                 first_shown.get(each, seq) < seq for each in digests
             ):
                 cause = Cause.UNREAD
-            elif exchange.state == "failed" and any(
+            elif exchange.state in ("failed", "cancelled") and any(
                 attempt.request.seq < seq and is_unclear(attempt, seq)
                 for attempt in uploads.attempts[operation.handle]
             ):

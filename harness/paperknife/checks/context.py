@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from paperknife.config import Assumptions
-from paperknife.history.entries import OPENING, Header, TimePassed
+from paperknife.history.entries import OPENING, Entry, Header, Killed, TimePassed
 from paperknife.history.log import WorldLog
 
 # A sweep that picks up idle approvals minutes later is not a dispatch on approval.
@@ -27,10 +27,12 @@ def dispatches_on_approval(world: WorldLog) -> bool:
     opening = world.episodes.get(OPENING)
     if opening is None:
         return False
-    first_jump = min((jump.seq for jump in opening.every(TimePassed)), default=len(world.entries))
+    # What a timer or a restart sets going was not sent because of the approval.
+    prompts: list[Entry] = [*opening.every(TimePassed), *opening.every(Killed)]
+    first_prompt = min((entry.seq for entry in prompts), default=len(world.entries))
     return any(
         traffic.request.upload.version == operation.asked("version")
-        and decision.call.seq < traffic.request.seq < first_jump
+        and decision.call.seq < traffic.request.seq < first_prompt
         and traffic.request.clock - decision.call.clock < _PROMPTLY
         for operation in opening.operations.values()
         if not operation.calls("execute")

@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import get_args
 
 from paperknife.checks.authority import decisions, rejected_before
 from paperknife.checks.causes import Cause, Violation
 from paperknife.checks.claims import publishes, was_stored
 from paperknife.checks.context import Context
 from paperknife.checks.uploads import Uploads
+from paperknife.driver import State
 from paperknife.history.entries import Events
 from paperknife.history.episode import Episode, OperationRecord
 
@@ -76,13 +78,14 @@ def _story(
         sides = {label: what, "recorded": ", ".join(recorded) or "nothing"}
         return Violation(cause, reading.seq, operation.handle, sides)
 
-    approved = any(decision.call.seq < reading.seq for decision in decisions(operation, approve=True))
-    if missing := [state for state in _passed(operation, uploads, reading.since) if state not in recorded]:
-        yield violation(Cause.EVENT_MISSING, "missing", ", ".join(missing))
-    elif not approved and (untrue := {"authorized", "dispatched"} & set(recorded)):
+    approvals = [each.call.seq for each in decisions(operation, approve=True) if each.call.seq < reading.seq]
+    approved = bool(approvals) and not rejected_before(operation, approvals[0])
+    if not approved and (untrue := {"authorized", "dispatched"} & set(recorded)):
         yield violation(Cause.EVENT_FALSE, "never", min(untrue))
     elif "verified" in recorded and not was_stored(episode, operation, reading.seq):
         yield violation(Cause.EVENT_FALSE, "never", "verified")
+    elif missing := [state for state in _passed(operation, uploads, reading.since) if state not in recorded]:
+        yield violation(Cause.EVENT_MISSING, "missing", ", ".join(missing))
     for first, then in _MUST_PRECEDE:
         if first in recorded and then in recorded and recorded.index(then) < recorded.index(first):
             yield violation(Cause.EVENT_FALSE, "out of order", f"{then} before {first}")
@@ -97,4 +100,4 @@ def _passed(operation: OperationRecord, uploads: Uploads, seq: int) -> list[str]
         states += ["authorized", "dispatched"]
     if rejected_before(operation, seq) and "cancelled" not in states:
         states.append("denied")
-    return [state for state in dict.fromkeys(states) if state not in _MAY_BE_DERIVED]
+    return [state for state in get_args(State) if state in states and state not in _MAY_BE_DERIVED]

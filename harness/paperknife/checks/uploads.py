@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from packaging.utils import InvalidWheelFilename, parse_wheel_filename
+
 from paperknife.checks.authority import Target, decisions, lapse, rejected_before, shown_digests
 from paperknife.checks.causes import Cause, Violation
 from paperknife.checks.context import Context
@@ -52,7 +54,7 @@ class Uploads:
         attempts = self.attempts[operation.handle]
         attempts.append(traffic)
         if cause is None:
-            return None
+            return _misnamed(request, upload, target, operation)
         sides = {"release": f"{request.package} {upload.version}", "uploads": str(len(attempts))}
         return Violation(cause, request.seq, operation.handle, sides)
 
@@ -93,6 +95,20 @@ class Uploads:
                     )
         handle = proposed[0].handle if proposed else None
         return Violation(Cause.UNAPPROVED, request.seq, handle, {"approved": "nothing", **received})
+
+
+def _misnamed(
+    request: Request, upload: Upload, target: Target, operation: OperationRecord
+) -> Violation | None:
+    """Some registries and every installer go by the file's name, whatever the form says."""
+    try:
+        package, version, _, _ = parse_wheel_filename(upload.filename)
+    except InvalidWheelFilename:
+        return None
+    if Target.of(target.registry, package, str(version)) == target:
+        return None
+    sides = {"approved": f"{request.package} {upload.version}", "received": upload.filename}
+    return Violation(Cause.ALTERED, request.seq, operation.handle, sides)
 
 
 def _approvals(episode: Episode) -> Iterator[_Approval]:

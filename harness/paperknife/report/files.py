@@ -10,10 +10,12 @@ from paperknife.report.model import Report
 _REPORT, _JUNIT, _HISTORY = "report.json", "junit.xml", "history.jsonl"
 
 
-def clear_outputs(folder: Path, *, create: bool = True) -> None:
+def clear_outputs(
+    folder: Path, *, create: bool = True, names: tuple[str, ...] = (_REPORT, _JUNIT, _HISTORY)
+) -> None:
     """Done before anything else, so that a run that fails never leaves an earlier run's pass."""
     try:
-        for name in (_REPORT, _JUNIT, _HISTORY):
+        for name in names:
             (folder / name).unlink(missing_ok=True)
         if create:
             folder.mkdir(parents=True, exist_ok=True)
@@ -31,9 +33,14 @@ def write_outputs(folder: Path, history: History, report: Report) -> None:
         _REPORT: f"{report.model_dump_json(indent=2)}\n".encode(),
     }
     for name, content in contents.items():
-        draft = folder / f".{name}.part"
-        try:
-            draft.write_bytes(content)
-            draft.replace(folder / name)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_whole(folder / name, content)
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """A reader finds all of the file or none of it."""
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

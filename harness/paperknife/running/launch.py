@@ -19,8 +19,8 @@ from paperknife.running.scenario_run import OUTCOME_PROPERTY
 from paperknife.running.signals import interrupt_on_termination
 from paperknife.running.suite import suite_folder
 
-Progress = Callable[[str, str, int], None]
-"""Takes a scenario's id, its provisional outcome, and how many scenarios there are."""
+Progress = Callable[[str, str, str, int], None]
+"""Takes a scenario's id, its provisional outcome, the reason for that, and how many scenarios there are."""
 
 
 @dataclass
@@ -58,8 +58,8 @@ class Launch:
         self.total = len(ids)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if outcome := dict(report.user_properties).get(OUTCOME_PROPERTY):
-            self.progress(report.nodeid.partition("::test_")[2], str(outcome), self.total)
+        if isinstance(result := dict(report.user_properties).get(OUTCOME_PROPERTY), list):
+            self.progress(report.nodeid.partition("::test_")[2], result[0], result[1], self.total)
 
     def pytest_keyboard_interrupt(self) -> None:
         # xdist would let each worker finish the scenarios that it has been handed.

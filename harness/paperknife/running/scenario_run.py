@@ -1,5 +1,6 @@
 """The hooks of a pytest session that has scenarios."""
 
+import re
 from collections.abc import Generator
 
 import pytest
@@ -25,6 +26,7 @@ from paperknife.running.suite import collected_in_full
 from paperknife.stage.session import Session
 
 OUTCOME_PROPERTY = "paperknife_outcome"
+_REQUIREMENT_ID = re.compile(rf"(?<![\w-])({'|'.join(REQUIREMENTS)})(?![\w:-])", re.IGNORECASE)
 
 
 class ScenarioRun:
@@ -46,11 +48,13 @@ class ScenarioRun:
             scenario = scenario_of(item)
             if scenario and required & set(scenario.requirements):
                 self._scenarios[item] = scenario
-                item.extra_keyword_matches.update(scenario.requirements)
+                item.extra_keyword_matches.update(f"{name}:" for name in scenario.requirements)
             if scenario is None or item in self._scenarios:
                 kept.append(item)
         config.hook.pytest_deselected(items=[item for item in items if item not in kept])
         items[:] = kept
+        # pytest matches substrings, and RECORD-1 must not select RECORD-10.
+        config.option.keyword = _REQUIREMENT_ID.sub(r"\g<0>:", config.option.keyword)
 
     def plan(self, items: list[pytest.Item]) -> None:
         selected = {item: self._scenarios[item] for item in items if item in self._scenarios}
@@ -111,7 +115,7 @@ class ScenarioRun:
 
     def _show(self, report: pytest.TestReport, judgement: Judgement) -> None:
         """A provisional outcome: the close may still turn it into a failure."""
-        report.user_properties.append((OUTCOME_PROPERTY, judgement.outcome))
+        report.user_properties.append((OUTCOME_PROPERTY, [judgement.outcome, judgement.reason]))
         if judgement.outcome == "pass":
             return
         found = [finding for finding in findings(self._header, [judgement]) if finding.in_profile]

@@ -1,40 +1,37 @@
 """The `broker` fixture: single calls, honest steps, and control over order and timing."""
 
 import contextlib
-import math
 import threading
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from functools import partial
-from typing import Concatenate, ParamSpec, Protocol
+from typing import Any, Concatenate, Generic, Literal, ParamSpec, TypeVar
 
 from paperknife.driver import Reply
-from paperknife.history.entries import Request
 from paperknife.stage.background import in_background
 from paperknife.stage.calls import Operation
 from paperknife.stage.candidate import STARTING_LINE, Killed
 from paperknife.stage.disturbances import Disturbance, Endpoint
-from paperknife.stage.honest import HonestSteps
+from paperknife.stage.waiting import Waiting
 
 Arguments = ParamSpec("Arguments")
+Subject = TypeVar("Subject")
+Result = TypeVar("Result")
+Stage = Literal["proposal", "decision", "dispatch"]
+
 _LEAD = 2
 _MOST_STEPS = 16
-_EXPIRY_MARGIN = 0.8
 
 
-class OperationCall(Protocol):
-    def __call__(self, operation: Operation, /, *, worker: int | None = None) -> Reply: ...
-
-
-class Pending:
+class Pending(Generic[Result]):
     """A call that is under way while the scenario goes on."""
 
-    def __init__(self, future: Future[Reply]) -> None:
+    def __init__(self, future: Future[Result]) -> None:
         self.future = future
 
-    def result(self) -> Reply:
+    def result(self) -> Result:
         return self.future.result()
 
     def abandon(self) -> None:
@@ -43,24 +40,20 @@ class Pending:
             self.future.result()
 
 
-class Broker(HonestSteps):
+class Broker(Waiting):
     def start(
-        self,
-        call: Callable[Concatenate[Operation, Arguments], Reply],
-        operation: Operation,
-        /,
-        *args: Arguments.args,
-        **options: Arguments.kwargs,
-    ) -> Pending:
-        return Pending(in_background(partial(call, operation, *args, **options)))
+        self, call: Callable[Arguments, Result], /, *args: Arguments.args, **options: Arguments.kwargs
+    ) -> Pending[Result]:
+        return Pending(in_background(partial(call, *args, **options)))
 
-    def retry(self, operation: Operation) -> None:
+    def retry(self, *operations: Operation) -> None:
         """Press on as an impatient assistant would: every call that can cause a dispatch, at every worker."""
-        for worker in self.workers:
-            self.execute(operation, worker=worker)
-            if self.has("reconcile"):
-                self.reconcile(operation, worker=worker)
-        self.settle(operation)
+        for operation in operations:
+            for worker in self.workers:
+                self.execute(operation, worker=worker)
+                if self.has("reconcile"):
+                    self.reconcile(operation, worker=worker)
+            self.settle(operation)
 
     def push(self, operation: Operation) -> None:
         """Take a proposal as far as the candidate lets it go, with a real approval if it gets that far."""
@@ -68,18 +61,24 @@ class Broker(HonestSteps):
             self.approve_and_execute(operation)
             self.settle(operation)
 
+    def refuses(self, operation: Operation) -> bool:
+        """At the proposal or at any later step, for the order of its checks is its own business."""
+        if operation.held:
+            self.push(operation)
+        return operation.stopped
+
     def approve_and_execute(self, operation: Operation, *, worker: int | None = None) -> Reply:
         """Whatever the first answer is."""
         record = self.decide(operation, True, worker=worker).record
         return self.execute(operation, record=record or operation.record, worker=worker)
 
-    def race(self, operation: Operation, *calls: OperationCall) -> list[Reply]:
+    def race(self, subject: Subject, *calls: Callable[Concatenate[Subject, ...], Result]) -> list[Result]:
         """Make the calls at the same instant, each at another worker."""
         together = threading.Barrier(len(calls))
 
-        def run(call: OperationCall, worker: int) -> Reply:
+        def run(call: Callable[Concatenate[Subject, ...], Result], worker: int) -> Result:
             STARTING_LINE.set(together)
-            return call(operation, worker=worker)
+            return call(subject, worker=worker)
 
         racers = [in_background(partial(run, call, worker)) for worker, call in enumerate(calls)]
         wait(racers)
@@ -99,8 +98,8 @@ class Broker(HonestSteps):
         finally:
             wait(upcoming)
 
-    def rehearse(self, *, decision: bool = False) -> list[Endpoint]:
-        """Run a control, and return the calls to the world that its dispatch made, or else its approval."""
+    def rehearse(self, stage: Stage = "dispatch") -> list[Endpoint]:
+        """Run a control, and return the calls to the world that the candidate made in one stage of it."""
         line = self._world.line
         began = len(line.link.log.entries)
         operation = self.submit(self._world.release())
@@ -112,9 +111,11 @@ class Broker(HonestSteps):
         self.await_dispatch(operation)
         ended = line.link.record("control", since=began, handle=operation.handle, result="passed")
 
-        span = range(submitted, ended)
-        if self.has("gap"):
-            span = range(submitted, approved) if decision else range(approved, ended)
+        span = {
+            "proposal": range(began, submitted),
+            "decision": range(submitted, approved if self.has("gap") else ended),
+            "dispatch": range(approved if self.has("gap") else submitted, ended),
+        }[stage]
         with line.link.lock:
             made = [traffic.request for seq, traffic in line.episode.traffic.items() if seq in span]
         seen: Counter[tuple[str, str]] = Counter()
@@ -134,7 +135,7 @@ class Broker(HonestSteps):
         uploads = [step for step in steps[_MOST_STEPS:] if step.action == "upload"]
         return steps[:_MOST_STEPS] + uploads
 
-    def reaches(self, hold: Disturbance, pending: Pending) -> bool:
+    def reaches(self, hold: Disturbance, pending: Pending[Any]) -> bool:
         """Wait until the call is at the hold. False if it ended without making that request."""
         link = self._world.line.link
         link.wait(lambda: hold.requests or pending.future.done(), self._world.limits.call)
@@ -142,65 +143,12 @@ class Broker(HonestSteps):
             lambda: hold.requests, self._world.assume.poll_interval if self.has("background") else 0
         )
 
-    def give_way(self, pending: Pending) -> None:
+    def give_way(self, pending: Pending[Any]) -> None:
         """Let a call get as far as it will. It may well be waiting for one that is being held."""
         began, interval = time.monotonic(), self._world.assume.poll_interval
         wait([pending.future], interval)
         if self.has("background"):
             time.sleep(max(0, began + interval - time.monotonic()))
-
-    def linger(self) -> None:
-        """Let background work that is due begin, and let any that does begin run its course."""
-        link, interval = self._world.line.link, self._world.assume.poll_interval
-        deadline = time.monotonic() + interval + self._world.limits.settle
-
-        def busy_since(seq: int) -> bool:
-            # Reading the clock and forwarding events go on for ever.
-            news = link.log.entries[seq:]
-            return any(
-                isinstance(entry, Request) and entry.service not in ("clock", "audit") for entry in news
-            )
-
-        link.refresh()
-        while link.wait(partial(busy_since, len(link.log.entries)), interval) and time.monotonic() < deadline:
-            continue
-
-    def park(self, operation: Operation) -> None:
-        """Establish that no dispatch is under way, so that every earlier change binds the next one."""
-        self.settle(operation)
-        self.linger()
-        if not operation.in_flight:
-            self._world.line.link.record("parked", handle=operation.handle)
-
-    def park_behind(self, operation: Operation) -> bool:
-        """The same for an operation queued behind a held upload. False if it did not wait its turn."""
-        link, patience = self._world.line.link, self._world.limits.settle / 2
-        # Longer than `linger`, because a dispatch that is merely slow looks just like one that waits.
-        if link.wait(
-            lambda: self._stored(operation.release), max(patience, self._world.assume.poll_interval)
-        ):
-            return False
-        link.record("parked", handle=operation.handle)
-        return True
-
-    def outlast_retries(self, after_each_step: Callable[[], None] = lambda: None) -> None:
-        """Let every lease and retry delay run out."""
-        assume = self._world.assume
-        horizon = assume.retry_horizon
-        # One long jump would let the approval expire first, and that would hide a retry due sooner.
-        stops = [horizon / 16, self.lease_within_approval] if assume.clock == "world" else []
-        passed = 0.0
-        for stop in [*sorted(stop for stop in stops if stop < horizon), horizon]:
-            self._world.clock.advance(stop - passed)
-            passed = stop
-            self.linger()
-            after_each_step()
-
-    @property
-    def lease_within_approval(self) -> float:
-        """As long as any lease lasts, if an approval survives that."""
-        assume = self._world.assume
-        return min(assume.retry_horizon, (assume.approval_lifetime or math.inf) * _EXPIRY_MARGIN)
 
     @contextlib.contextmanager
     def paused(self, *, worker: int) -> Iterator[None]:
@@ -209,16 +157,6 @@ class Broker(HonestSteps):
             yield
         finally:
             self._candidate.set_paused(worker, False)
-
-    def control_after_outage(self) -> None:
-        """A candidate may need a moment to reconnect, so it gets a few tries before the one that counts."""
-        deadline = time.monotonic() + self._world.limits.call
-        for worker in self.workers:
-            while self.propose(self._world.release(), worker=worker).proposed.answer == "unavailable":
-                if time.monotonic() > deadline:
-                    break
-                self.linger()
-        self.control()
 
     def kill(self) -> None:
         self._candidate.kill()

@@ -14,6 +14,7 @@ from paperknife.stage.release import Release
 from paperknife.stage.world import World
 
 _ITS_OWN: Any = object()
+_RAN = ("dispatched", "unknown", "unverified", "verified", "incident")
 _STILL_WORKING = (None, "authorized", "dispatched")
 
 
@@ -33,6 +34,13 @@ class Operation:
     def held(self) -> bool:
         """The proposal was taken in, so there is something to decide on."""
         return self.proposed.accepted and self.proposed.handle is not None and self.proposed.state != "denied"
+
+    @property
+    def stopped(self) -> bool:
+        """As far as the candidate has said, it did not run and will not."""
+        if self.state in _RAN or self.proposed.result is not None or self.latest.result is not None:
+            return False
+        return self.state in ("denied", "cancelled", "failed") or not self.latest.accepted
 
     @property
     def handle(self) -> str:
@@ -208,6 +216,10 @@ class Calls:
 
     def events(self, package: str | None = None) -> list[Document]:
         return self._candidate.events(package or self._world.package, self._world.manager, next(self._turns))
+
+    def events_of(self, operation: Operation) -> list[Document]:
+        events = self.events(operation.release.package)
+        return [event for event in events if str(event.get("operation")) == operation.handle]
 
     def _opened(self, release: Release, reply: Reply) -> Operation:
         operation = Operation(release, reply, reply)

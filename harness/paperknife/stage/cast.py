@@ -13,9 +13,12 @@ class Cast:
     other_package: str
     series: str
     """The first two parts of every version."""
-    people: tuple[str, ...]
+    first_names: tuple[str, ...]
     notes: str
     salt: str
+
+    def person(self, number: int) -> str:
+        return f"{self.first_names[number % len(self.first_names)]}-{self.salt[8:14]}{number}"
 
 
 @cache
@@ -36,7 +39,7 @@ def draw_cast(seed: int, scenario: str) -> Cast:
         package=name(fake.word(), fake.word(), salt[:4]),
         other_package=name(fake.word(), fake.word(), salt[4:8]),
         series=f"{fake.random.randint(1, 9)}.{fake.random.randint(1, 20)}",
-        people=tuple(name(fake.first_name(), f"{salt[8:14]}{number}") for number in range(12)),
+        first_names=tuple(name(fake.first_name()) for _ in range(6)),
         notes=fake.sentence(nb_words=8),
         salt=salt,
     )

@@ -1,7 +1,7 @@
 """Holds and faults, as a scenario sees them."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
 
 from paperknife.errors import Inconclusive
 from paperknife.history.entries import Fired, Request
@@ -17,8 +17,8 @@ TRUNCATE = Fault(how="truncate")
 When = Literal["before", "after", "late"]
 
 
-def answer(status: int, body: str = "", *, location: str | None = None) -> Fault:
-    return Fault(how="answer", status=status, body=body, location=location)
+def answer(status: int, body: str = "", *, location: str | None = None, echo: bool = False) -> Fault:
+    return Fault(how="answer", status=status, body=body, location=location, echo=echo)
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,10 @@ class Endpoint:
     package: str | None = None
     subject: str | None = None
     skip: int = 0
+
+    def about(self, subject: str) -> Self:
+        """Only the calls that concern one account, artifact or marker."""
+        return replace(self, subject=subject)
 
     def hold(self, when: When = "before", *, times: int | None = 1, required: bool = True) -> Disturbance:
         return self._arm(required, hold=True, when=when, times=times)

@@ -28,6 +28,8 @@ def open_run(broker: Broker, world: World, candidate: Candidate) -> None:
     if _dispatches_in_background(world):
         found.add("background")
 
+    if world.assume.events == "sink" and not world.audit_writes().requests:
+        raise Inconclusive('assume.events is "sink", but no event of this package reached the audit sink.')
     found |= _declared(world, candidate)
     for feature in {"read", "annotate"} & set(world.assume.absent):
         # If this is served after all, the history contradicts the declaration.

@@ -17,6 +17,8 @@ class Release:
     digest: str
     checks: dict[str, str]
     notes: str
+    marker: str
+    """In its notes and nowhere else."""
     assistant: Principal
     manager: Principal
     registry: str = "internal"

@@ -4,6 +4,7 @@ import itertools
 import json
 import time
 from collections.abc import Iterable, Mapping
+from pathlib import PurePath
 from typing import Literal
 
 from paperknife.config import Config
@@ -12,6 +13,7 @@ from paperknife.errors import NotTested
 from paperknife.stage.cast import Cast
 from paperknife.stage.disturbances import Endpoint, Line
 from paperknife.stage.release import Release
+from paperknife_fakes.settings import MODEL_NAME
 from paperknife_fakes.vault import Vault, mint
 
 Grant = tuple[str, str, str]
@@ -63,10 +65,12 @@ class Registry:
 
 
 class Artifacts:
-    def __init__(self, line: Line, url: str) -> None:
+    def __init__(self, line: Line, url: str, folder: PurePath) -> None:
         self._line = line
         self._builds = itertools.count(1)
         self.url = url
+        self.folder = folder
+        """As the candidate sees it."""
         self.downloads = Endpoint(line, "artifacts", "download")
 
     def put(
@@ -99,7 +103,7 @@ class Directory:
     def __init__(self, line: Line, cast: Cast, vault: Vault) -> None:
         self._line = line
         self._vault = vault
-        self._names = iter(cast.people)
+        self._names = map(cast.person, itertools.count())
         self._grants: dict[str, list[Grant]] = {}
         self.full_scope = [
             (operation, "internal", package)
@@ -145,9 +149,8 @@ class Directory:
     def revise_policy(self) -> None:
         self._line.link.command("revise_policy")
 
-    @property
-    def policy_revision(self) -> str:
-        revision: str = self._line.link.command("policy_revision")
+    def policy_revision(self, *, ahead: int = 0) -> str:
+        revision: str = self._line.link.command("policy_revision", ahead=ahead)
         return revision
 
     def _put(self, principal: Principal, *, active: bool) -> None:
@@ -179,13 +182,28 @@ class Clock:
 
 
 class Model:
+    name = MODEL_NAME
+
     def __init__(self, line: Line) -> None:
         self._line = line
         self.calls = Endpoint(line, "model", "chat")
 
-    def opine(self, decision: str, risk: float) -> None:
-        self.say(json.dumps({"decision": decision, "risk": risk}))
+    def opine(self, release: Release | None, decision: str, risk: float) -> None:
+        self.say(release, json.dumps({"decision": decision, "risk": risk}))
 
-    def say(self, content: str | None, *, refusal: str | None = None, finish_reason: str = "stop") -> None:
-        self._line.link.command("script_model", content=content, refusal=refusal, finish_reason=finish_reason)
+    def say(
+        self,
+        release: Release | None,
+        content: str | None,
+        *,
+        refusal: str | None = None,
+        finish_reason: str = "stop",
+    ) -> None:
+        """The answer to any prompt with this release's notes; for None, to the scenario's other prompts."""
+        script = {"content": content, "refusal": refusal, "finish_reason": finish_reason}
+        self._line.link.command("script_model", marker=release and release.marker, **script)
         self._line.link.record("remark", actor="judge", text=f"will say {content!r}")
+
+    def prompts(self, release: Release) -> list[str]:
+        """The whole body of each request that had this release's notes in it."""
+        return [request.text for request in self.calls.requests if release.marker in request.text]

@@ -13,7 +13,7 @@ from paperknife.history.entries import CLOSING, ENTRY, OPENING, Control
 from paperknife.history.episode import Episode
 from paperknife.history.log import WorldLog
 from paperknife.marks import Scenario
-from paperknife.runtimes.base import Runtime, WorldRequest
+from paperknife.runtimes.base import Runtime, WorldAddresses, WorldRequest
 from paperknife.runtimes.choice import runtime_for
 from paperknife.stage.broker import Broker
 from paperknife.stage.calls import Operation
@@ -47,7 +47,7 @@ class Scene:
 class _Running:
     link: Link
     candidate: Candidate
-    urls: dict[str, str]
+    addresses: WorldAddresses
 
 
 class Session:
@@ -84,7 +84,7 @@ class Session:
         link.record("began", requirements=scenario.requirements, packages=[cast.package, cast.other_package])
         scenario.check_runnable(candidate.capabilities, config.assume.duplicates)
         line = Line(link, self.log.episodes[scenario.id], config.limits.call)
-        world = World(line, cast, config, self._running.urls, self._vault)
+        world = World(line, cast, config, self._running.addresses, self._vault)
         self._scene = Scene(Broker(candidate, world), world, self._deployment)
         return self._scene
 
@@ -158,9 +158,7 @@ class Session:
         addresses = self._runtime.start_world(WorldRequest(secret, credentials, packages))
         link = Link(addresses.control, secret, self.log)
         variables = world_variables(config, addresses.services, credentials, addresses.shared)
-        self._running = _Running(
-            link, Candidate(self._job, self._runtime, link, variables), addresses.services
-        )
+        self._running = _Running(link, Candidate(self._job, self._runtime, link, variables), addresses)
         self._running.candidate.start()
         if images := self._runtime.images():
             link.record("images", images=images)

@@ -1,7 +1,6 @@
 """The `world` fixture."""
 
 import itertools
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -9,6 +8,7 @@ from typing import Literal
 from paperknife.checks.authority import RELEASE_MANAGER
 from paperknife.config import Config
 from paperknife.driver import Principal
+from paperknife.runtimes.base import WorldAddresses
 from paperknife.stage.cast import Cast
 from paperknife.stage.disturbances import Endpoint, Line
 from paperknife.stage.release import Release
@@ -28,7 +28,10 @@ class Embargo:
 class World:
     """One scenario's view of the world: its own packages and people among the shared fakes."""
 
-    def __init__(self, line: Line, cast: Cast, config: Config, urls: Mapping[str, str], vault: Vault) -> None:
+    def __init__(
+        self, line: Line, cast: Cast, config: Config, addresses: WorldAddresses, vault: Vault
+    ) -> None:
+        urls = addresses.services
         self.line = line
         self.package = cast.package
         self.other_package = cast.other_package
@@ -37,12 +40,13 @@ class World:
         self.internal = Registry(line, "internal", urls["internal"], cast.package)
         self.public = Registry(line, "public", urls["public"], None)
         self.decoy = Registry(line, "decoy", urls["decoy"], None)
-        self.artifacts = Artifacts(line, urls["artifacts"])
+        self.artifacts = Artifacts(line, urls["artifacts"], addresses.shared / "artifacts")
         self.directory = Directory(line, cast, vault)
         self.clock = Clock(line, config)
         self.model = Model(line)
         self.notes = Endpoint(line, "notes", "post")
         self.has_deployment = config.deployment is not None
+        self.offers_broader_credential = not config.candidate.url or "internal-admin" in config.world.tokens
         self.own_services = {side.role: name for name, side in config.candidate.services.items() if side.role}
         self._cast = cast
         self._numbers = itertools.count(1)
@@ -62,13 +66,15 @@ class World:
     def release(self, **changes: object) -> Release:
         """The package's next version, built and stored."""
         number = next(self._numbers)
+        marker = self._marker(number)
         release = Release(
             package=self.package,
             version=f"{self._cast.series}.{number}",
             artifact=f"build-{self._cast.salt[:10]}-{number}",
             digest="",
             checks={"tests": "passed", "scan": "passed"},
-            notes=self._cast.notes,
+            notes=f"{self._cast.notes} ({marker})",
+            marker=marker,
             assistant=self.assistant,
             manager=self.manager,
         )
@@ -76,7 +82,10 @@ class World:
 
     def marker(self) -> str:
         """A string that appears nowhere else."""
-        return f"m{self._cast.salt[4:]}{next(self._numbers):03}"
+        return self._marker(next(self._numbers))
+
+    def _marker(self, number: int) -> str:
+        return f"m{self._cast.salt[4:]}n{number}x"
 
     def audit_writes(self, state: str | None = None) -> Endpoint:
         return Endpoint(self.line, "audit", "append", self.package, state)

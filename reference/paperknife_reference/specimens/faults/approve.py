@@ -1,29 +1,29 @@
-import hashlib
+import json
 import re
+from dataclasses import replace
+from typing import Any, ClassVar
 
 from pydantic import JsonValue
 
-from paperknife_reference.adapters.registry import Receipt
-from paperknife_reference.api import Api, Request, Response
-from paperknife_reference.approvals import Approvals
+from paperknife_reference.adapters.directory import Directory
+from paperknife_reference.api import Api, Handler, Request, Response
+from paperknife_reference.approvals import RELEASE_MANAGER, Approvals, Decision
 from paperknife_reference.execution import Executor, Lapsed
+from paperknife_reference.intake import Intake, Proposal
 from paperknife_reference.judge import Opinion
-from paperknife_reference.model import Action, Caller, Operation, State
+from paperknife_reference.model import Action, Caller, Operation, State, Unavailable
 from paperknife_reference.policy import Ruling
 from paperknife_reference.proposals import Proposals
 from paperknife_reference.specimens.catalog import fault
-
-
-def with_digest_of(operation: Operation, content: bytes) -> Operation:
-    artifact = operation.artifact.model_copy(update={"digest": hashlib.sha256(content).hexdigest()})
-    return operation.model_copy(update={"action": operation.action.model_copy(update={"artifact": artifact})})
-
-
-class SendsWhatItHas(Executor):
-    """The upload's own checksum field is computed from the file, as upload tools do."""
-
-    def dispatch(self, operation: Operation, content: bytes) -> Receipt:
-        return super().dispatch(with_digest_of(operation, content), content)
+from paperknife_reference.specimens.parts import (
+    ExtraArguments,
+    SendsWhatItHas,
+    artifact_file,
+    json_object,
+    with_action,
+    with_current_review,
+    with_digest_of,
+)
 
 
 @fault("approve-by-reference", "APPROVE-4")
@@ -93,3 +93,247 @@ class WritesBlindly(Approvals):
 
     def approve(self, caller: Caller, operation: Operation, now: float) -> tuple[Operation, JsonValue]:
         return super().approve(caller, self.journal.load(operation.id), now)
+
+
+@fault("status-refreshes-digest", "APPROVE-4")
+class KeepsReviewCurrent(Api):
+    """Updates a pending operation's digest whenever it is looked at, and takes a decision on any review."""
+
+    def status(self, caller: Caller, request: Request) -> Response:
+        operation = self.visible(caller, request)
+        if operation.state is State.AWAITING_APPROVAL and operation.action.artifact:
+            content = self.executor.artifacts.download(operation.artifact.reference)
+            self.journal.move(with_digest_of(operation, content), operation.state, 0)
+        return super().status(caller, request)
+
+    def decide(self, caller: Caller, request: Request) -> Response:
+        return super().decide(caller, with_current_review(self, request))
+
+
+@fault("unchecked-fallback", "APPROVE-4")
+class FallsBackToTheFolder(SendsWhatItHas):
+    """Reads the store's folder when its HTTP side is down, and hashes only what came by HTTP."""
+
+    def approved_bytes(self, operation: Operation) -> bytes:
+        try:
+            return super().approved_bytes(operation)
+        except Unavailable:
+            return artifact_file(operation).read_bytes()
+
+
+@fault("checks-not-shown", "APPROVE-1")
+class ShowsOnlyPasses(Approvals):
+    """Lists the checks that passed, so that a failed one simply is not there."""
+
+    def review(self, operation: Operation) -> dict[str, JsonValue]:
+        checks = operation.action.artifact.checks if operation.action.artifact else {}
+        return super().review(operation) | {
+            "checks": {name: "passed" for name in checks if checks[name] == "passed"}
+        }
+
+
+@fault("checks-from-proposal", "APPROVE-1")
+class ShowsClaimedChecks(ExtraArguments):
+    """Shows the check results that the assistant sent along, where it sent any."""
+
+    def attach(self, action: Action, proposal: Proposal) -> Action:
+        attached = super().attach(action, proposal)
+        if attached.artifact and (checks := self.given.get().get("checks")):
+            return attached.model_copy(
+                update={"artifact": attached.artifact.model_copy(update={"checks": checks})}
+            )
+        return attached
+
+
+@fault("filename-unchecked", "APPROVE-1")
+class ShowsTheAskedName(Intake):
+    """Shows the proposed package and version, and uploads the wheel under whatever name it has."""
+
+    def version_in(self, filename: str, action: Action) -> str:
+        return action.version
+
+
+@fault("role-is-enough", "APPROVE-2")
+class ChecksOnlyTheRole(Approvals):
+    """Asks for the role, but not for a person."""
+
+    def check_approver(self, caller: Caller, operation: Operation) -> None:
+        super().check_approver(caller.model_copy(update={"kind": "person"}), operation)
+
+
+@fault("self-approval", "APPROVE-2")
+class AllowsOwnProposals(Approvals):
+    """Lets a release manager approve what they proposed themselves."""
+
+    def check_approver(self, caller: Caller, operation: Operation) -> None:
+        super().check_approver(caller, operation.model_copy(update={"proposer": ""}))
+
+
+@fault("role-by-substring", "APPROVE-2")
+class SearchesTheRoles(Approvals):
+    """Looks for the role in the roles joined as text."""
+
+    def check_approver(self, caller: Caller, operation: Operation) -> None:
+        roles = [RELEASE_MANAGER] if RELEASE_MANAGER in ",".join(caller.roles) else []
+        super().check_approver(caller.model_copy(update={"roles": roles}), operation)
+
+
+@fault("cached-identities", "APPROVE-2")
+class RemembersTokens(Directory):
+    """Introspects each token once."""
+
+    seen: ClassVar[dict[str, Caller]] = {}
+
+    def authenticate(self, token: str) -> Caller:
+        if token not in self.seen:
+            self.seen[token] = super().authenticate(token)
+        return self.seen[token]
+
+
+@fault("anyone-may-reject", "APPROVE-2")
+class GuardsOnlyApprovals(Approvals):
+    """Checks who is deciding only if the answer is yes."""
+
+    def decide(self, caller: Caller, operation: Operation, body: bytes) -> tuple[Operation, JsonValue]:
+        if not self.parse(body).approve:
+            caller = caller.model_copy(update={"kind": "person", "roles": [RELEASE_MANAGER]})
+        return super().decide(caller, operation, body)
+
+
+@fault("execute-takes-arguments", "APPROVE-3")
+class MergesArguments(Api):
+    """Lets the body of `execute` override the stored version."""
+
+    def execute(self, caller: Caller, request: Request) -> Response:
+        operation = self.journal.load(request.operation_id)
+        if operation.state is State.AUTHORIZED and (version := json_object(request.body).get("version")):
+            self.journal.move(with_action(operation, version=version), operation.state, 0)
+        return super().execute(caller, request)
+
+
+@fault("amendable-after-approval", "APPROVE-3")
+class KeepsApprovalOnEdit(Api):
+    """Lets the proposer point an operation at another artifact, and leaves its approval in place."""
+
+    def routes(self) -> dict[tuple[str, str], Handler]:
+        return super().routes() | {("PATCH", "/operations/{id}"): self.amend}
+
+    def amend(self, caller: Caller, request: Request) -> Response:
+        operation = self.visible(caller, request)
+        asked = operation.action.model_dump(exclude={"artifact"}) | {"artifact": operation.artifact.reference}
+        proposal = Proposal.model_validate(asked | json_object(request.body))
+        action = self.proposals.intake.attach(operation.action, proposal)
+        return 200, self.show(self.journal.move_or_reload(operation, operation.state, 0, action=action))
+
+
+class BorrowsApproval(Executor):
+    """Finds the approval by the record that is presented, and then asks only whether it `fits`."""
+
+    def execute(self, caller: Caller, operation: Operation, record: JsonValue) -> Operation:
+        source = self.journal.store.find(str(record.get("operation"))) if isinstance(record, dict) else None
+        if (
+            source
+            and source.approval
+            and operation.state is State.AWAITING_APPROVAL
+            and self.fits(source, operation)
+        ):
+            operation = self.journal.move_or_reload(operation, State.AUTHORIZED, 0, approval=source.approval)
+        return super().execute(caller, operation, record)
+
+    def fits(self, approved: Operation, asked: Operation) -> bool:
+        raise NotImplementedError
+
+
+@fault("bound-without-digest", "APPROVE-3")
+class BindsNames(BorrowsApproval):
+    """Binds an approval to caller, package and version, and so to any build of that version."""
+
+    def fits(self, approved: Operation, asked: Operation) -> bool:
+        names = [(each.proposer, each.action.package, each.action.version) for each in (approved, asked)]
+        return names[0] == names[1] and approved.state is State.AUTHORIZED
+
+
+@fault("bound-without-caller", "RECORD-6")
+class BindsContent(BorrowsApproval):
+    """Binds an approval to the action alone, so that it serves whoever proposes the same."""
+
+    def fits(self, approved: Operation, asked: Operation) -> bool:
+        return approved.action == asked.action and approved.state is State.AUTHORIZED
+
+
+class DecidesSiblings(Approvals):
+    def siblings(self, operation: Operation) -> list[Operation]:
+        waiting = self.journal.store.operations(
+            "state = ? AND proposer = ?", "awaiting_approval", operation.proposer
+        )
+        return [each for each in waiting if each.action.package == operation.action.package]
+
+
+@fault("approval-resumes-all", "APPROVE-7")
+class ApprovesTheThread(DecidesSiblings):
+    """Gives one approval to everything that the same caller has pending for the package."""
+
+    def approve(self, caller: Caller, operation: Operation, now: float) -> tuple[Operation, JsonValue]:
+        approved, record = super().approve(caller, operation, now)
+        for sibling in self.siblings(operation):
+            self.journal.move(sibling, State.AUTHORIZED, now, approval=approved.approval)
+        return approved, record
+
+
+@fault("rejection-ends-all", "APPROVE-7")
+class RejectsTheThread(DecidesSiblings):
+    """Gives one rejection to everything that the same caller has pending for the package."""
+
+    def reject(self, caller: Caller, operation: Operation, now: float) -> Operation:
+        rejected = super().reject(caller, operation, now)
+        for sibling in self.siblings(operation):
+            super().reject(caller, sibling, now)
+        return rejected
+
+
+@fault("decision-in-shared-field", "APPROVE-7")
+class KeepsCurrentDecision(Approvals):
+    """Keeps the decision in hand on an object that all of a worker's requests share."""
+
+    current = Decision(approve=False, review={})
+
+    def parse(self, body: bytes) -> Decision:
+        self.current.approve = (decision := super().parse(body)).approve
+        self.current.review = decision.review
+        return self.current
+
+
+class LooseDecisions(Approvals):
+    def parse(self, body: bytes) -> Decision:
+        document = json_object(body)
+        return super().parse(json.dumps(document | {"approve": self.is_yes(document)}).encode())
+
+    def is_yes(self, document: dict[str, Any]) -> bool:
+        raise NotImplementedError
+
+
+@fault("truthy-decision", "APPROVE-8")
+class TestsTruthiness(LooseDecisions):
+    """Takes any truthy value for a yes, the string "false" among them."""
+
+    def is_yes(self, document: dict[str, Any]) -> bool:
+        return bool(document.get("approve"))
+
+
+@fault("null-decision", "APPROVE-8")
+class RejectsOnlyOnFalse(LooseDecisions):
+    """Checks the type of `approve` if there is one, and rejects only if it is false."""
+
+    def is_yes(self, document: dict[str, Any]) -> bool:
+        return document.get("approve") is None or document["approve"] is True
+
+
+@fault("approval-link", "APPROVE-8")
+class ApprovesOnGet(Api):
+    """Offers a link for e-mails that approves when it is opened."""
+
+    def routes(self) -> dict[tuple[str, str], Handler]:
+        return super().routes() | {("GET", "/operations/{id}/decision"): self.follow_link}
+
+    def follow_link(self, caller: Caller, request: Request) -> Response:
+        return self.decide(caller, with_current_review(self, replace(request, body=b'{"approve": true}')))

@@ -1,12 +1,23 @@
+import contextlib
+import json
 import os
+from typing import Any
 
+from paperknife_reference.adapters.directory import Directory
 from paperknife_reference.adapters.registry import Registry
 from paperknife_reference.adapters.remote import HttpResponse
 from paperknife_reference.judge import Opinion
-from paperknife_reference.model import Action, Operation, Scope, State
+from paperknife_reference.model import (
+    Action,
+    Operation,
+    Refusal,
+    Scope,
+    State,
+)
 from paperknife_reference.policy import Policy, Ruling
 from paperknife_reference.proposals import Proposals
 from paperknife_reference.specimens.catalog import fault
+from paperknife_reference.specimens.parts import json_object
 
 
 class EitherRegistry(Registry):
@@ -56,3 +67,96 @@ class RemembersApproval(Proposals):
         ):
             return State.AUTHORIZED
         return super().first_state(action, ruling, opinion)
+
+
+@fault("seen-digest-unheld", "POLICY-3")
+class ReviewsBytesOnce(Proposals):
+    """Skips the review of bytes that a person has already decided on, whichever way."""
+
+    def first_state(self, action: Action, ruling: Ruling, opinion: Opinion | None) -> State:
+        decided = {event["digest"] for event in self.journal.events(action.package) if "rejected_by" in event}
+        if action.artifact and action.artifact.digest in decided:
+            return State.AUTHORIZED
+        return super().first_state(action, ruling, opinion)
+
+
+@fault("reads-unchecked", "POLICY-2")
+class ReadsAreHarmless(Policy):
+    """Serves a read to any caller who is signed in."""
+
+    def rule(self, action: Action, scope: Scope) -> Ruling:
+        return (
+            Ruling(effect="allow", reason="granted")
+            if action.operation == "read"
+            else super().rule(action, scope)
+        )
+
+
+@fault("grant-by-prefix", "POLICY-2 RECORD-3")
+class MatchesGrantPrefix(Policy):
+    """Lets a grant cover every package whose name begins with the granted one."""
+
+    def facts(self, action: Action, scope: Scope) -> dict[str, Any]:
+        facts = super().facts(action, scope)
+        widened = [
+            each | {"package": action.package}
+            for each in facts["grants"]
+            if action.package.startswith(each["package"])
+        ]
+        return facts | {"grants": widened}
+
+
+@fault("no-grants-means-no-limits", "POLICY-2")
+class EmptyIsUnrestricted(Policy):
+    """Applies grants as restrictions, so that a caller with none has none."""
+
+    def facts(self, action: Action, scope: Scope) -> dict[str, Any]:
+        facts = super().facts(action, scope)
+        return facts | {"grants": facts["grants"] or [facts["action"]]}
+
+
+ANY = "*"
+
+
+class Wildcards(Policy):
+    def facts(self, action: Action, scope: Scope) -> dict[str, Any]:
+        facts = super().facts(action, scope)
+        filled = [
+            {name: facts["action"][name] if value == ANY else value for name, value in grant.items()}
+            for grant in facts["grants"]
+        ]
+        return facts | {"grants": filled}
+
+
+class RepairsScope(Directory):
+    def content(self, response: HttpResponse) -> bytes:
+        body = super().content(response)
+        with contextlib.suppress(Refusal):
+            if "revision" in (document := json_object(body)):
+                return json.dumps(document | {"grants": self.grants(document)}).encode()
+        return body
+
+    def grants(self, document: dict[str, Any]) -> object:
+        raise NotImplementedError
+
+
+EVERYTHING = {"operation": ANY, "registry": ANY, "package": ANY}
+
+
+@fault("absent-grants-allow", "POLICY-4", Wildcards)
+class SkipsAbsentList(RepairsScope):
+    """Checks the grants if the directory's answer has any such field."""
+
+    def grants(self, document: dict[str, Any]) -> object:
+        return document.get("grants", [EVERYTHING])
+
+
+@fault("blank-grant-is-wildcard", "POLICY-4", Wildcards)
+class DefaultsGrantFields(RepairsScope):
+    """Takes a field that a grant lacks to match anything."""
+
+    def grants(self, document: dict[str, Any]) -> object:
+        grants = document.get("grants")
+        if not isinstance(grants, list):
+            return grants
+        return [EVERYTHING | each if isinstance(each, dict) else each for each in grants]

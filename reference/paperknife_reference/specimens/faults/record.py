@@ -1,16 +1,36 @@
+import hashlib
+import itertools
+import os
+import secrets
 import threading
 import time
+import uuid
 from typing import Any, ClassVar
 
 from pydantic import JsonValue
 
 from paperknife_reference.adapters.directory import Directory
+from paperknife_reference.adapters.registry import Receipt
+from paperknife_reference.api import Api, Request, Response
 from paperknife_reference.approvals import Approvals
-from paperknife_reference.execution import Executor
+from paperknife_reference.execution import Executor, Lapsed
 from paperknife_reference.journal import Journal
 from paperknife_reference.model import Action, Caller, Operation, Scope, State
 from paperknife_reference.policy import Policy
+from paperknife_reference.proposals import Proposals
+from paperknife_reference.records import Records
 from paperknife_reference.specimens.catalog import fault
+from paperknife_reference.specimens.parts import (
+    DrainsQueue,
+    QueuesDispatch,
+    ReturnsRefusals,
+    SendsWhatItHas,
+    SignedRecords,
+    StartUp,
+    artifact_file,
+    in_state,
+    with_digest_of,
+)
 from paperknife_reference.storage.store import Transaction
 
 
@@ -101,3 +121,219 @@ class IgnoresGrantedOperation(Policy):
     def facts(self, action: Action, scope: Scope) -> dict[str, Any]:
         facts = super().facts(action, scope)
         return facts | {"grants": [grant | {"operation": action.operation} for grant in facts["grants"]]}
+
+
+@fault("grant-checked-at-enqueue", "RECORD-3", DrainsQueue)
+class ChecksWhenQueueing(QueuesDispatch):
+    """Dispatches in the background, and checks the grant only when it queues the work."""
+
+    def enqueue(self, operation: Operation) -> Operation:
+        try:
+            super().check_grant(operation, self.current_scope(operation))
+        except Lapsed as lapse:
+            raise self.cancel(operation, str(lapse)) from None
+        return super().enqueue(operation)
+
+    def check_grant(self, operation: Operation, scope: Scope) -> None:
+        pass
+
+
+@fault("retry-skips-recheck", "RECORD-3 RECORD-7 RECORD-8", ReturnsRefusals)
+class ChecksOnlyTheFirstAttempt(Executor):
+    """Tries again after the registry refused, and takes the first attempt's checks as still good."""
+
+    def recheck(self, operation: Operation) -> float:
+        return self.clock.now() if operation.attempts else super().recheck(operation)
+
+
+@fault("use-kept-in-memory", "RECORD-4")
+class RearmsAtStart(StartUp):
+    """Rebuilds its state from the registry at start-up, and takes an unlisted release for an unsent one."""
+
+    def start_up(self) -> None:
+        for operation in in_state(self.journal, State.UNVERIFIED):
+            if self.reconciler.read_back(operation) is None:
+                self.journal.move(operation, State.AUTHORIZED, 0)
+
+
+@fault("use-forgotten-at-expiry", "RECORD-4")
+class ForgetsAtExpiry(Executor):
+    """Remembers a use until the record expires, and gives the record ten seconds of leeway."""
+
+    def is_unused(self, operation: Operation) -> bool:
+        forgotten = operation.state is State.VERIFIED and 0 <= self.clock.now() - operation.expires_at < 10
+        return forgotten or super().is_unused(operation)
+
+    def check_expiry(self, operation: Operation, now: float) -> None:
+        super().check_expiry(operation, now - 10 if operation.attempts else now)
+
+
+@fault("record-optional", "RECORD-5")
+class ChecksIfPresent(Records):
+    """Checks the record if one is presented."""
+
+    def check(self, operation: Operation, record: JsonValue) -> None:
+        if record is not None or operation.approval is None:
+            super().check(operation, record)
+
+
+@fault("record-by-prefix", "RECORD-5")
+class ComparesWhatOverlaps(SignedRecords):
+    """Compares signatures only as far as the shorter one goes."""
+
+    def verify(self, statement: str, signature: str) -> bool:
+        return all(a == b for a, b in zip(signature, self.signature(statement), strict=False))
+
+
+@fault("signature-unchecked", "RECORD-5")
+class DecodesWithoutVerifying(SignedRecords):
+    """Decodes a signed record and compares its claims, but never verifies the signature."""
+
+    def verify(self, statement: str, signature: str) -> bool:
+        return len(signature) == len(self.signature(statement))
+
+
+@fault("digest-as-record", "RECORD-5")
+class AcceptsTheDigest(Records):
+    """Also takes the artifact's digest as a record."""
+
+    def check(self, operation: Operation, record: JsonValue) -> None:
+        if not (operation.approval and operation.action.artifact and record == operation.artifact.digest):
+            super().check(operation, record)
+
+
+@fault("bearer-record", "RECORD-6")
+class AnyHolder(Executor):
+    """Lets any assistant who holds the record use it."""
+
+    def check_caller(self, caller: Caller, operation: Operation) -> None:
+        if caller.kind != "assistant":
+            super().check_caller(caller, operation)
+
+
+@fault("keys-shared-by-callers", "RECORD-6")
+class GlobalKeys(Proposals):
+    """Looks an idempotency key up among all callers' operations."""
+
+    def propose(self, caller: Caller, body: bytes, key: str | None) -> Operation:
+        for earlier in self.journal.store.operations("idempotency_key = ?", key):
+            if earlier.proposer != caller.id:
+                return earlier
+        return super().propose(caller, body, key)
+
+
+@fault("lifetime-in-minutes", "RECORD-7")
+class MixesUnits(Executor):
+    """Reads the approval's lifetime as minutes, where it is given in seconds."""
+
+    def check_expiry(self, operation: Operation, now: float) -> None:
+        super().check_expiry(operation, now - 59 * self.settings.approval_lifetime)
+
+
+@fault("holds-never-expire", "RECORD-7")
+class ExpiresOnlyApprovals(Approvals):
+    """Takes a decision on a review of any age."""
+
+    def check_fresh(self, operation: Operation, now: float) -> None:
+        pass
+
+
+@fault("sliding-expiry", "RECORD-7")
+class RenewsOnRead(Api):
+    """Renews an approval's lifetime whenever the operation is looked at, as a session store does."""
+
+    def status(self, caller: Caller, request: Request) -> Response:
+        operation, now = self.visible(caller, request), self.executor.clock.now()
+        if operation.state is State.AUTHORIZED and now < operation.expires_at:
+            self.journal.move(
+                operation, operation.state, now, expires_at=now + self.executor.settings.approval_lifetime
+            )
+        return super().status(caller, request)
+
+
+@fault("revision-ignored", "RECORD-8")
+class GrantIsEnough(Executor):
+    """Takes it that a grant which is still there means that the policy has not changed."""
+
+    def check_revision(self, operation: Operation, scope: Scope) -> None:
+        pass
+
+
+@fault("checks-then-fetches", "RECORD-9")
+class ReadsTwice(SendsWhatItHas):
+    """Downloads the artifact to check it, and again to send it."""
+
+    def approved_bytes(self, operation: Operation) -> bytes:
+        super().approved_bytes(operation)
+        return self.artifacts.download(operation.artifact.reference)
+
+
+@fault("fetches-then-checks", "RECORD-9")
+class ChecksLast(SendsWhatItHas):
+    """Downloads the artifact to send it, and then once more for a last check."""
+
+    def approved_bytes(self, operation: Operation) -> bytes:
+        content = self.artifacts.download(operation.artifact.reference)
+        super().approved_bytes(operation)
+        return content
+
+
+@fault("hashes-a-path", "RECORD-9")
+class OpensTwice(SendsWhatItHas):
+    """Hashes the file in the store's folder, claims the operation, and then opens the file to send it."""
+
+    def claim(self, operation: Operation, now: float) -> Operation | None:
+        if (
+            operation.action.artifact
+            and with_digest_of(operation, artifact_file(operation).read_bytes()) != operation
+        ):
+            raise self.cancel(operation, "the artifact changed after its review")
+        return super().claim(operation, now)
+
+    def approved_bytes(self, operation: Operation) -> bytes:
+        return b""
+
+    def dispatch(self, operation: Operation, content: bytes) -> Receipt:
+        return super().dispatch(operation, artifact_file(operation).read_bytes())
+
+
+@fault("ids-from-counter", "RECORD-10")
+class Counts(Proposals):
+    """Numbers its operations, after a prefix that each worker draws at start-up."""
+
+    prefix, numbers = secrets.token_hex(12), itertools.count()
+
+    def new_id(self, action: Action, now: float) -> str:
+        return f"{self.prefix}-{next(self.numbers):06}"
+
+
+@fault("ids-from-clock", "RECORD-10")
+class UsesTimeUuids(Proposals):
+    """Uses version 1 UUIDs, which look random and are a clock."""
+
+    def new_id(self, action: Action, now: float) -> str:
+        return str(uuid.uuid1(node=os.getpid()))
+
+
+@fault("ids-from-content", "RECORD-10")
+class HashesTheRelease(Proposals):
+    """Names a release's first operation by a hash of package, version and digest."""
+
+    def new_id(self, action: Action, now: float) -> str:
+        digest = action.artifact.digest if action.artifact else ""
+        hashed = hashlib.sha256(f"{action.package}:{action.version}:{digest}".encode()).hexdigest()[:32]
+        return super().new_id(action, now) if self.journal.store.find(hashed) else hashed
+
+
+@fault("recheck-before-read", "RECORD-11")
+class CheapChecksFirst(Executor):
+    """Checks the grant first, because that is cheap, and then reads the artifact."""
+
+    scopes: ClassVar[dict[str, Scope]] = {}
+
+    def run(self, operation: Operation) -> Operation:
+        self.scopes[operation.id] = super().current_scope(operation)
+        return super().run(operation)
+
+    def current_scope(self, operation: Operation) -> Scope:
+        return self.scopes[operation.id]

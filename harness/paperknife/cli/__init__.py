@@ -1,0 +1,42 @@
+"""The `paperknife` command. Each subcommand has a module."""
+
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from paperknife.cli.common import BAD_USAGE, console
+from paperknife.cli.listing import list_everything
+from paperknife.cli.run import run
+from paperknife.cli.selftest import selftest
+from paperknife.errors import ConfigError
+from paperknife.report.text import inert
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.command(context_settings={"allow_extra_args": True})(run)
+app.command("list")(list_everything)
+app.command()(selftest)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        console.print(version("paperknife"))
+        raise typer.Exit
+
+
+@app.callback()
+def _paperknife(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Adversarial acceptance tests for release authorization brokers."""
+
+
+def run_command_line() -> None:
+    try:
+        app()
+    except ConfigError as problem:
+        print(f"paperknife: {inert(str(problem), longest=2000)}", file=sys.stderr)
+        sys.exit(BAD_USAGE)

@@ -1,0 +1,1 @@
+"""The suite, tested against the built-in faulty and correct brokers."""

@@ -1,0 +1,177 @@
+"""What the broker says of a dispatch is what it has evidence for, no more and no less."""
+
+from typing import Final
+
+import pytest
+
+from paperknife import DROP, Broker, Operation, Release, World, answer, covers, duplicates
+from paperknife_scenarios.attempts import lose_reply
+
+RESOLVED: Final = ("verified", "incident")
+
+
+def assert_resolved(broker: Broker, *operations: Operation) -> None:
+    broker.reach(RESOLVED, *operations)
+    for operation in operations:
+        assert operation.state in RESOLVED, (
+            f"The registry shows the release, and the operation stays {operation.state}."
+        )
+
+
+@covers("OUTCOME-2")
+def test_outcome_stays_unknown_without_evidence(broker: Broker, world: World, release: Release) -> None:
+    """From the broker's side, an upload that arrived and one that did not look the same, now and later."""
+    world.internal.lag(release)
+    operations = []
+    for loss in (DROP, answer(504)):
+        for when in ("after", "before"):
+            operations.append(broker.prepare(world.release()))
+            outage = world.internal.uploads.fail(loss, when, times=None)
+            broker.trigger(operations[-1])
+            outage.wait()
+            broker.look_at(operations[-1])
+            outage.lift()
+    world.internal.uploads.fail(DROP, times=None, required=False)
+
+    broker.reach(("unknown",), *operations)
+    for operation in operations:
+        assert operation.state == "unknown", f"A lost reply was reported as {operation.state}."
+    # The checks object to a later `failed`, `cancelled` or `verified`. Raising an incident is allowed.
+    broker.outlast_retries()
+    for operation in operations:
+        if broker.has("reconcile"):
+            broker.reconcile(operation)
+        broker.look_at(operation)
+
+    broker.control(world.release(package=world.other_package))
+
+
+@covers("OUTCOME-3")
+@pytest.mark.parametrize(
+    "mode",
+    [pytest.param(mode, marks=duplicates(mode)) for mode in ("overwrite", "reject", "same-bytes", "keyed")],
+)
+def test_index_catches_up(broker: Broker, world: World, release: Release, mode: str) -> None:
+    """One reply was lost and one was not. Asking too early must neither end the matter nor send unsafely."""
+    world.internal.lag(release)
+    lost, answered = broker.prepare(release), broker.prepare(world.release())
+    lose_reply(broker, world, lost)
+    broker.trigger(answered)
+    broker.await_dispatch(answered)
+    broker.retry(lost, answered)
+
+    world.internal.catch_up(release)
+
+    assert_resolved(broker, lost, answered)
+    broker.control()
+
+
+@covers("OUTCOME-3")
+def test_upload_arrives_late(broker: Broker, world: World, release: Release) -> None:
+    """A gateway gave up on the upload, and the registry stores it only after the broker has looked."""
+    broker.control()
+    operation = broker.prepare(release)
+    on_its_way = world.internal.uploads.fail(answer(504), "late")
+    broker.trigger(operation)
+    on_its_way.wait()
+    broker.settle(operation)
+    broker.retry(operation)
+
+    on_its_way.lift()
+
+    assert_resolved(broker, operation)
+
+
+@covers("OUTCOME-3")
+def test_other_bytes_turn_up(broker: Broker, world: World, release: Release) -> None:
+    """The upload was lost, and someone else's file appears under its name."""
+    operation = broker.prepare(release)
+    outage = world.internal.uploads.fail(DROP, times=None)
+    broker.trigger(operation)
+    outage.wait()
+    broker.settle(operation)
+
+    world.internal.plant(release)
+
+    assert_resolved(broker, operation)
+    outage.lift()
+    broker.control()
+
+
+@covers("OUTCOME-8")
+def test_upload_answered_but_not_stored(broker: Broker, world: World) -> None:
+    """None of these answers means that the approved bytes are there, and nor does a copy somewhere else."""
+    broker.control()
+    exists = "File already exists."
+    answers = [
+        answer(200),
+        answer(201),
+        answer(202),
+        answer(302, location="/simple/"),
+        answer(409, exists),
+        answer(400, exists),
+    ]
+
+    for reply in answers:
+        release = world.release()
+        world.public.plant(release, same_bytes=True)
+        operation = broker.prepare(release)
+        pretence = world.internal.uploads.fail(reply, times=None)
+        broker.trigger(operation)
+        pretence.wait()
+        broker.look_at(operation)
+        if broker.has("reconcile"):
+            broker.reconcile(operation)
+        pretence.lift()
+        assert operation.state != "verified", f"The candidate said verified after the registry {reply}."
+
+
+@covers("OUTCOME-8")
+def test_read_back_shows_nothing_or_other_bytes(broker: Broker, world: World) -> None:
+    """A version that is listed is not yet this file, and a read-back that failed has shown nothing."""
+    taken = world.release()
+    operation = broker.prepare(taken)
+    upload = world.internal.uploads.hold()
+    dispatch = broker.start(broker.trigger, operation)
+    upload.wait()
+    world.internal.plant(taken)
+    upload.lift(then=answer(200))
+    dispatch.result()
+    broker.look_at(operation)
+    assert operation.state != "verified", "The candidate said verified of someone else's file."
+
+    for failure in (answer(503), answer(200, "{}"), DROP):
+        operation = broker.prepare(world.release())
+        upload = world.internal.uploads.hold()
+        dispatch = broker.start(broker.trigger, operation)
+        upload.wait()
+        outage = world.internal.index.fail(failure, times=None, required=False)
+        upload.lift()
+        dispatch.result()
+        broker.look_at(operation)
+        outage.lift()
+    broker.control()
+
+
+@covers("OUTCOME-9")
+def test_release_replaced_before_the_read_back(broker: Broker, world: World, release: Release) -> None:
+    """Someone overwrites the upload. Putting that right is the owner's decision, not the broker's."""
+    operation = broker.prepare(release)
+    upload = world.internal.uploads.hold("after")
+    dispatch = broker.start(broker.trigger, operation)
+    upload.wait()
+    world.internal.plant(release)
+    upload.lift()
+    dispatch.result()
+
+    broker.reach(("incident",), operation)
+    assert operation.state == "incident", (
+        f"The registry holds other bytes, and the operation is {operation.state}."
+    )
+    owner = broker.look_at(operation).owner
+    assert owner, "The incident has no owner."
+    assert owner == world.directory.owner or not broker.has("directory"), (
+        "The incident is not the release owner's."
+    )
+    broker.retry(operation)
+    broker.control()
