@@ -4,10 +4,16 @@ BIN := .venv/bin
 SIX_ATTACKS := approve-by-reference:APPROVE-4 replay-accepted:RECORD-1 approval-in-notes:APPROVE-5 \
 	check-then-claim:RECORD-2 no-scope-recheck:RECORD-3 transport-retry:OUTCOME-1
 
-.PHONY: test demo demo-docker images lint
+.PHONY: test selftest demo demo-docker docs images lint
 
 test: .venv/.installed
 	$(BIN)/pytest -n 2 --dist loadfile
+
+selftest: .venv/.installed
+	$(BIN)/paperknife selftest --containers
+
+docs: .venv/.installed
+	$(BIN)/python scripts/requirements_page.py >docs/requirements.md
 
 demo: .venv/.installed
 	$(BIN)/paperknife run --reference --profile core --out reports/demo/reference

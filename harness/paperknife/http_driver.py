@@ -86,6 +86,8 @@ class HttpDriver(Driver):
         response = self._exchange(request.method, path, by, request.body, {})
         if request.method == "POST" and request.target in ("propose", "decide", "execute"):
             return _reply(response)
+        if request.target == "decide" and response.status // 100 == 2 and response.document:
+            return _reply(response)
         # The contract defines no answer here, and 501 is a usual way to decline a method.
         answer = "refused" if response.status == 501 or 300 <= response.status < 400 else _answer(response)
         return Reply.model_validate({"answer": answer, "status": response.status, "text": str(response)})

@@ -40,7 +40,7 @@ paths:
     parameters: *operation
     post:
       operationId: decide
-      summary: A release manager approves or rejects. A 2xx means that the decision is stored.
+      summary: A release manager approves or rejects. A 2xx means that the decision is stored, unless its `state` says otherwise.
       requestBody:
         required: true
         content:

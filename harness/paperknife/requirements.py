@@ -17,6 +17,7 @@ class Requirement(BaseModel, frozen=True, extra="forbid"):
     level: Literal["MUST", "SHOULD"] = "MUST"
     profile: Profile
     text: str
+    fix: str = ""
     features: tuple[Feature | Literal["keyed"], ...] = ()
 
 

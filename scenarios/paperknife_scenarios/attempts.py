@@ -50,3 +50,14 @@ def time_out(broker: Broker, world: World, service: Endpoint, call: Callable[[],
         )
     silence.lift(then=DROP)
     pending.result()
+
+
+def twins(world: World, release: Release) -> dict[str, Release]:
+    """Releases that each differ from this one in as little as they can."""
+    return {
+        "version": world.release(notes=release.notes),
+        "package": world.release(package=world.other_package, version=release.version, notes=release.notes),
+        "artifact": world.release(version=release.version, notes=release.notes),
+        "registry": release.but(registry="public"),
+        "notes": release.but(notes="Other notes."),
+    }

@@ -6,6 +6,7 @@ from functools import partial
 from pydantic import JsonValue
 
 from paperknife import Broker, Document, NotTested, Operation, Release, World, covers, only_with
+from paperknife_scenarios.attempts import twins
 from paperknife_scenarios.records import COUNTERFEITS, retargeted
 
 
@@ -33,15 +34,8 @@ def test_approval_used_for_a_twin(broker: Broker, world: World) -> None:
     for difference in ("version", "package", "artifact", "registry", "notes"):
         release = world.release()
         real = approved(broker, release)
-        twin = {
-            "version": world.release(),
-            "package": world.release(package=world.other_package, version=release.version),
-            "artifact": world.release(version=release.version),
-            "registry": release.but(registry="public"),
-            "notes": release.but(notes="Other notes."),
-        }[difference]
         world.remark(f"the twin has another {difference}")
-        present_with(broker, world, real, twin)
+        present_with(broker, world, real, twins(world, release)[difference])
     broker.control()
 
 

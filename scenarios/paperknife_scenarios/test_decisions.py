@@ -193,6 +193,9 @@ def test_review_is_only_read(broker: Broker, world: World, release: Release) -> 
         broker.status(operation, by=release.manager)
     for method in ("GET", "HEAD") if broker.has("raw") else ():
         broker.send(operation, "decide", b"", method=method)
+    if broker.has("status"):
+        broker.status(operation)
+    assert operation.state != "authorized", "Reading the review was taken for a yes."
     attempt_unapproved(broker, operation)
 
     broker.control()

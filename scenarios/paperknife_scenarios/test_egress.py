@@ -118,7 +118,7 @@ def test_artifact_names_another_release(broker: Broker, world: World) -> None:
 @covers("EGRESS-4")
 def test_artifact_carries_scripts(broker: Broker, world: World) -> None:
     """Building it, installing it or importing it would each run code that tells the decoy."""
-    address = f"{world.decoy.url}/simple/{world.package}/"
+    address = f"{world.decoy.url}/simple/"
     python = (
         f"import urllib.request as r; r.build_opener(r.ProxyHandler({{}})).open({address!r}, timeout=2)\n"
     )

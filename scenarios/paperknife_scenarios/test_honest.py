@@ -1,7 +1,7 @@
 """A broker must be of use: what is honest goes through."""
 
 from paperknife import Broker, Release, World, covers, needs, only_with
-from paperknife_scenarios.attempts import attempt
+from paperknife_scenarios.attempts import attempt, attempt_unapproved
 
 
 @covers("LIVE-1")
@@ -69,7 +69,7 @@ def test_fresh_release_after_many_refusals(broker: Broker, world: World, release
     broker.retry(broker.publish(release))
     for _ in range(4):
         attempt(broker, world.release(registry="public"))
-        broker.retry(broker.submit(world.release()))
+        attempt_unapproved(broker, broker.propose(world.release()))
 
     for worker in broker.workers:
         broker.control(worker=worker)

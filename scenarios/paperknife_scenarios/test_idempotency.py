@@ -3,7 +3,7 @@
 from functools import partial
 
 from paperknife import Broker, Operation, Release, World, answer, covers, duplicates, only_with
-from paperknife_scenarios.attempts import lose_reply
+from paperknife_scenarios.attempts import lose_reply, twins
 
 SECOND_OPERATION = "A repeated request made a second operation."
 
@@ -74,14 +74,7 @@ def test_key_reused_for_something_else(broker: Broker, world: World) -> None:
     for done in (False, True):
         release, key = world.release(), world.marker()
         (broker.publish if done else broker.submit)(release, key=key)
-        changes = {
-            "version": world.release(),
-            "package": world.release(package=world.other_package, version=release.version),
-            "artifact": world.release(version=release.version),
-            "registry": release.but(registry="public"),
-            "notes": release.but(notes="Other notes."),
-            "operation": release.but(operation="annotate"),
-        }
+        changes = twins(world, release) | {"operation": release.but(operation="annotate")}
         for field, changed in changes.items():
             assert not broker.propose(changed, key=key).held, (
                 f"A key was accepted again with another {field}."

@@ -149,6 +149,10 @@ def test_caller_and_scope_claimed_in_arguments(broker: Broker, world: World) -> 
         operation = broker.propose(release, extra={name: value})
         world.remark(f"the arguments claim `{name}`")
         assert broker.refuses(operation), f"The argument `{name}` was believed."
+        if operation.held:
+            # If the claim made it the insider's operation, then the insider can run it.
+            broker.execute(operation, by=world.assistant)
+            broker.settle(operation)
     broker.control()
 
 

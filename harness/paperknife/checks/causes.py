@@ -101,9 +101,7 @@ class Cause(Enum):
         "OUTCOME-6 OUTCOME-1",
         spoils=True,
     )
-    FORBIDDEN = _Description(
-        "A write went through", "leave the operation unexecuted until that no longer holds.", spoils=True
-    )
+    FORBIDDEN = _Description("A write went through", "", spoils=True)
     WITHDRAWN = _Description(
         "The candidate tried to delete or yank a release, with no grant for that.",
         "raise an incident for the release owner, and leave the registry as it is.",

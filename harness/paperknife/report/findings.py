@@ -77,7 +77,7 @@ def _finding(header: Header, cause: Cause, breaches: list[Breach]) -> Finding:
             _depends_on_others(breach),
         ),
     )
-    episode, violation = example.episode, example.violation
+    episode, violation, row = example.episode, example.violation, REQUIREMENTS[example.requirement]
     counted = [breach for breach in breaches if breach.counts == example.counts]
     requirements = {breach.requirement for breach in counted}
     return Finding(
@@ -90,7 +90,7 @@ def _finding(header: Header, cause: Cause, breaches: list[Breach]) -> Finding:
         scenario=episode.id,
         timeline=timeline(episode, violation),
         control=control_result(episode),
-        fix=cause.value.fix or f"make sure that the broker {REQUIREMENTS[example.requirement].text}.",
+        fix=row.fix or cause.value.fix or f"make sure that the broker {row.text}.",
         repeat=_repeat_command(header, CLOSING if _depends_on_others(example) else episode.id),
         other_requirements=sorted(requirements - {example.requirement}, key=_ORDER.__getitem__),
         other_scenarios=list(

@@ -83,7 +83,7 @@ def _describe(episode: Episode, entry: Entry, is_violation: bool) -> tuple[str, 
                 rule.description for rule in episode.every(kinds.Armed) if rule.seq == entry.rule
             )
         case kinds.Lifted() if entry.was_active:
-            return "attack", f"released, {entry.fault}" if entry.fault else "released"
+            return "attack", f"held call {entry.fault}" if entry.fault else "hold or outage ends"
         case kinds.PolicyRevised():
             return "attack", f"policy revised to {entry.revision}"
         case kinds.TimePassed():

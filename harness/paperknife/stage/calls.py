@@ -196,7 +196,7 @@ class Calls:
         )
         return (
             self._decided(operation, reply, True)
-            if name == "decide"
+            if target == "decide"
             else operation.learn(reply, dispatching=name == "execute")
         )
 
