@@ -38,7 +38,7 @@ lint: .venv/.installed
 	$(BIN)/lint-imports
 
 .venv/.installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
+	test -d .venv || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	$(BIN)/python -m compileall -q harness scenarios fakes reference
 	touch $@

@@ -5,6 +5,7 @@ import json
 from paperknife import (
     DROP,
     Broker,
+    Inconclusive,
     NotTested,
     Operation,
     Release,
