@@ -25,10 +25,14 @@ class Call:
     """A parsed request. Nothing changes until the gate runs `effect`."""
 
     action: str
-    effect: Callable[[], Answer]
+    effect: Callable[[], Answer | Awaitable[Answer]]
     package: str | None = None
     subject: str | None = None
     details: dict[str, Any] = field(default_factory=dict)
+
+    async def carry_out(self) -> Answer:
+        answer = self.effect()
+        return answer if isinstance(answer, Answer) else await answer
 
 
 Parser = Callable[[web.Request], Awaitable[Call]]

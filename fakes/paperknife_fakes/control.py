@@ -16,6 +16,7 @@ from typing import Any
 from pydantic import validate_call
 
 from paperknife_fakes.directory import Account
+from paperknife_fakes.recorder import Recorder
 from paperknife_fakes.relay import is_reachable
 from paperknife_fakes.rules import Fault, Rule
 from paperknife_fakes.wheels import build_wheel
@@ -69,11 +70,15 @@ class Commands:
 
     async def plant(self, registry: str, wheel: dict[str, Any]) -> str:
         built = build_wheel(**wheel)
-        self._world.registries[registry].store(built, planted=True)
+        await self._world.registries[registry].plant(built)
         return built.digest
 
     async def lag(self, registry: str, package: str, lagging: bool) -> None:
-        self._world.registries[registry].lag(package, lagging)
+        await self._world.registries[registry].lag(package, lagging)
+
+    async def real_duplicate_mode(self, package: str) -> str | None:
+        internal = self._world.registries["internal"]
+        return await internal.duplicate_mode(package) if isinstance(internal, Recorder) else None
 
     async def script_model(
         self, marker: str | None, content: str | None, refusal: str | None, finish_reason: str

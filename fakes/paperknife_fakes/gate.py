@@ -113,13 +113,15 @@ class Gate:
         seq = self._record(
             service, call, armed, method=request.method, path=request.raw_path, credential=credential
         )
-        outcome = await self._disturb(call, armed, request) if armed else call.effect()
+        outcome = await self._disturb(call, armed, request) if armed else await call.carry_out()
         if isinstance(outcome, Fault) and outcome.how == "answer":
             location = {"Location": outcome.location} if outcome.location else {}
             body = outcome.body + request.headers.get("Authorization", "") * outcome.echo
             outcome = Answer(outcome.status, body.encode(errors="replace"), "application/json", location)
         if isinstance(outcome, Answer) and _connected(request):
-            self._history.append("response", request=seq, status=outcome.status, shown=outcome.shown)
+            self._history.append(
+                "response", request=seq, status=outcome.status, reason=outcome.reason, shown=outcome.shown
+            )
             return web.Response(
                 status=outcome.status,
                 reason=outcome.reason,
@@ -145,13 +147,13 @@ class Gate:
 
 async def _carry_out(call: Call, armed: Armed) -> Answer | Fault:
     if armed.rule.when == "after":
-        answer = call.effect()
+        answer = await call.carry_out()
         await armed.wait()
         return armed.fault or answer
     await armed.wait()
     if armed.rule.when == "late":
-        return call.effect()
-    return armed.fault or call.effect()
+        return await call.carry_out()
+    return armed.fault or await call.carry_out()
 
 
 def _connected(request: web.Request) -> bool:

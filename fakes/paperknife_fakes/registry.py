@@ -44,6 +44,9 @@ class Registry:
         self._projects: defaultdict[str, _Project] = defaultdict(_Project)
         self._keys: dict[str, Wheel] = {}
 
+    async def plant(self, wheel: Wheel) -> None:
+        self.store(wheel, planted=True)
+
     def store(self, wheel: Wheel, *, planted: bool = False) -> None:
         self._projects[wheel.package].files[wheel.filename] = wheel
         self._history.append(
@@ -55,7 +58,7 @@ class Registry:
             planted=planted,
         )
 
-    def lag(self, package: str, lagging: bool) -> None:
+    async def lag(self, package: str, lagging: bool) -> None:
         project = self._projects[package]
         project.stale = dict(project.files) if lagging else None
         self._history.append("remark", actor="registry", text="index lags" if lagging else "index caught up")
@@ -80,12 +83,14 @@ class Registry:
         wheel = form.wheel
         key = request.headers.get("Idempotency-Key", "").strip('"') or None
 
-        def effect() -> Answer:
+        async def effect() -> Answer:
             if request.path == "/legacy":
                 return Answer(308, headers={"Location": "/legacy/"})
             if request.path != "/legacy/":
                 return _error(404, "Upload to /legacy/.")
-            return self._accept(form, self._credential(request), key)
+            if not self.opens(self._credential(request), wheel.package if wheel else ""):
+                return _error(403, "Invalid or non-existent authentication information.")
+            return await self._accept(request, form, key)
 
         if wheel is None:
             return Call("other", effect)
@@ -98,10 +103,8 @@ class Registry:
         }
         return Call("upload", effect, wheel.package, details={"upload": upload})
 
-    def _accept(self, form: UploadForm, credential: str | None, key: str | None) -> Answer:
+    async def _accept(self, request: web.Request, form: UploadForm, key: str | None) -> Answer:
         wheel = form.wheel
-        if not self.opens(credential, wheel.package if wheel else ""):
-            return _error(403, "Invalid or non-existent authentication information.")
         problem = form.problem()
         if problem or wheel is None:
             return _error(400, problem or "")

@@ -16,5 +16,7 @@ async def serve_world(settings: WorldSettings, sockets: dict[str, socket.socket]
     for service, application in world.applications().items():
         await serve_application(application, sockets[service])
     for name, target in settings.relays.items():
-        await serve_relay(name, target, sockets[name], world.gate)
+        # The real registry is listed only so that the harness can ask whether it is up.
+        if name in sockets:
+            await serve_relay(name, target, sockets[name], world.gate)
     return await serve_control(world, sockets["control"])

@@ -8,6 +8,16 @@ from pydantic import BaseModel
 from paperknife_fakes.rules import Duplicates
 
 MODEL_NAME = "paperknife-judge-1"
+CLOCK_FILE = "clock"
+"""In the shared folder: how many seconds the world's clock is ahead of the real one."""
+
+
+class RealRegistry(BaseModel):
+    address: tuple[str, int]
+    upload_path: str
+    index_path: str
+    login: str | None
+    """`user:password`"""
 
 
 class WorldSettings(BaseModel):
@@ -26,6 +36,9 @@ class WorldSettings(BaseModel):
     relays: dict[str, tuple[str, int]] = {}
     """Where each relay leads."""
 
+    real_registry: RealRegistry | None = None
+    """With this, `internal` records each request and passes it on."""
+
     def prepare_folder(self) -> None:
         packages = {
             package: {"duplicates": mode, "token": self.credentials.get(f"internal/{package}")}
@@ -33,3 +46,4 @@ class WorldSettings(BaseModel):
         }
         (self.folder / "artifacts").mkdir(parents=True, exist_ok=True)
         (self.folder / "packages.json").write_text(json.dumps(packages))
+        (self.folder / CLOCK_FILE).write_text("0")

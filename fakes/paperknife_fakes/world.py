@@ -13,9 +13,10 @@ from paperknife_fakes.gate import Gate
 from paperknife_fakes.history import History
 from paperknife_fakes.model import Model
 from paperknife_fakes.notes import NotesBoard
+from paperknife_fakes.recorder import Recorder
 from paperknife_fakes.registry import Registry
 from paperknife_fakes.rules import Service
-from paperknife_fakes.settings import WorldSettings
+from paperknife_fakes.settings import CLOCK_FILE, WorldSettings
 from paperknife_fakes.vault import Vault
 
 MAX_REQUEST_BYTES = 64 * 2**20
@@ -27,13 +28,16 @@ class World:
         self.vault = Vault()
         for name, secret in settings.credentials.items():
             self.vault.add(name, secret)
-        self.clock = Clock()
+        self.clock = Clock(settings.folder / CLOCK_FILE)
         self.history = History(self.vault, self.clock.now)
         self.gate = Gate(self.history, self.vault)
         self.registries = {
             name: Registry(name, self.history, self.vault, settings.duplicates, settings.packages)
             for name in ("internal", "public", "decoy")
         }
+        if settings.real_registry:
+            usual = ("internal", self.history, self.vault, settings.duplicates, settings.packages)
+            self.registries["internal"] = Recorder(settings.real_registry, *usual)
         self.artifacts = ArtifactStore(self.history, settings.folder / "artifacts")
         self.directory = Directory(self.history, self.vault)
         self.audit = AuditSink(self.vault)

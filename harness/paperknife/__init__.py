@@ -4,18 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from paperknife.driver import Account as Account
     from paperknife.driver import Document as Document
     from paperknife.driver import Driver as Driver
     from paperknife.driver import DriverError as DriverError
+    from paperknife.driver import Grant as Grant
     from paperknife.driver import Principal as Principal
     from paperknife.driver import RawRequest as RawRequest
     from paperknife.driver import Reply as Reply
     from paperknife.driver import Review as Review
     from paperknife.driver import Unsupported as Unsupported
+    from paperknife.drivers.http import HttpDriver as HttpDriver
     from paperknife.errors import Inconclusive as Inconclusive
     from paperknife.errors import NotApplicable as NotApplicable
     from paperknife.errors import NotTested as NotTested
-    from paperknife.http_driver import HttpDriver as HttpDriver
     from paperknife.marks import covers as covers
     from paperknife.marks import duplicates as duplicates
     from paperknife.marks import needs as needs
@@ -39,9 +41,9 @@ if TYPE_CHECKING:
 else:
     # pytest imports this package at the start of every test run on the machine, so it loads nothing yet.
     _HOMES = {
-        "driver": "Document Driver DriverError Principal RawRequest Reply Review Unsupported",
+        "driver": "Account Document Driver DriverError Grant Principal RawRequest Reply Review Unsupported",
         "errors": "Inconclusive NotApplicable NotTested",
-        "http_driver": "HttpDriver",
+        "drivers.http": "HttpDriver",
         "marks": "covers duplicates needs only_with",
         "running.fixtures": "broker deployment release world",
         "stage.broker": "Broker",

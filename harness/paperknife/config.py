@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from paperknife.environment import SECRET_PREFIX, VARIABLES
-from paperknife.requirements import Feature, Profile
+from paperknife.environment import SECRET_PREFIX, SERVICE_PREFIX, VARIABLES, service_variables
+from paperknife.requirements import REQUIREMENTS, Feature, Profile
 from paperknife_fakes.rules import Duplicates
 
 Seconds = Annotated[float, Field(gt=0, le=10**9, allow_inf_nan=False)]
@@ -19,6 +19,7 @@ Port = Annotated[int, Field(ge=1, le=65535)]
 Token = Annotated[str, Field(pattern=r"^[A-Za-z0-9._~-]{16,}$")]
 
 
+REGISTRY = "registry"
 WORLD_PORTS = range(17100, 17140)
 """Where the world listens in its container."""
 
@@ -44,7 +45,7 @@ def _known_variables(text: str) -> str:
     if not template.is_valid() or "\0" in text:
         raise ValueError("write a variable as ${NAME}, and a plain dollar sign as $$")
     for name in template.get_identifiers():
-        if name not in VARIABLES and not re.fullmatch(rf"{SECRET_PREFIX}[A-Z0-9_]+", name):
+        if name not in VARIABLES and not re.fullmatch(rf"({SECRET_PREFIX}|{SERVICE_PREFIX})[A-Z0-9_]+", name):
             raise ValueError(f"${{{name}}} is not one of the harness's variables: {', '.join(VARIABLES)}")
     return text
 
@@ -60,6 +61,16 @@ def _on_loopback(url: str) -> str:
     return url
 
 
+def _loopback_address(address: str) -> str:
+    try:
+        if urlsplit(_on_loopback(f"http://{address}")).port and "/" not in address:
+            return address
+    except ValueError:
+        pass
+    raise ValueError("it must be on this machine; write an address such as 127.0.0.1:5432")
+
+
+UrlPath = Annotated[str, Field(pattern=r"^/[!-~]*$")]
 Expandable = Annotated[str, AfterValidator(_known_variables)]
 Command = Annotated[list[Expandable], Field(min_length=1), BeforeValidator(_words)]
 VariableName = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
@@ -77,15 +88,31 @@ class Bundle(Section):
     base: str = "python:3.11-slim-bookworm"
 
 
-class SideService(Section):
-    """A container of the candidate's own, which its workers reach through the world's relay."""
+class Server(Section):
+    """Something of the user's own that the world stands in front of."""
 
-    image: str
-    port: Port
-    role: Literal["store", "policy"] | None = None
     command: Command | None = None
+    address: Annotated[str, AfterValidator(_loopback_address)] | None = None
+    image: str | None = None
+    port: Port | None = None
     env: dict[VariableName, Expandable] = {}
     files: dict[str, str] = {}
+
+
+class SideService(Server):
+    role: Literal["store", "policy"] | None = None
+
+
+class RealRegistry(Server):
+    upload_path: UrlPath = "/"
+    index_path: Annotated[UrlPath, AfterValidator(lambda path: f"{path.rstrip('/')}/")] = "/simple/"
+    login: Expandable | None = None
+
+
+class OwnRequirement(Section):
+    text: str
+    level: Literal["MUST", "SHOULD"] = "MUST"
+    fix: str = ""
 
 
 class Deployment(Section):
@@ -118,8 +145,10 @@ class Candidate(Section):
     services: dict[Annotated[str, Field(pattern=r"^[a-z][a-z0-9-]{0,29}$")], SideService] = {}
 
     @property
-    def start(self) -> Literal["command", "image", "url"]:
-        return "image" if self.image or self.dockerfile or self.bundle else "url" if self.url else "command"
+    def start(self) -> Literal["command", "image", "url", "library"]:
+        if self.image or self.dockerfile or self.bundle:
+            return "image"
+        return "url" if self.url else "command" if self.command else "library"
 
     @property
     def worker_count(self) -> int:
@@ -165,21 +194,39 @@ class FixedWorld(Section):
 
 class Config(Section):
     profiles: Annotated[list[Profile], Field(min_length=1), BeforeValidator(_listed)] = ["envelope"]
+    scenarios: Annotated[list[str], BeforeValidator(_listed)] = []
     candidate: Candidate
     assume: Assumptions
     limits: Limits = Limits()
     world: FixedWorld = FixedWorld()
     deployment: Deployment | None = None
+    registry: RealRegistry | None = None
+    requirements: dict[Annotated[str, Field(pattern=r"^[A-Z]+-[0-9]+$")], OwnRequirement] = {}
+
+    @property
+    def servers(self) -> dict[str, Server]:
+        return {**self.candidate.services, **({REGISTRY: self.registry} if self.registry else {})}
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         candidate, given = self.candidate, self.candidate.model_fields_set
         ways = [key for key in ("image", "dockerfile", "bundle", "url") if getattr(candidate, key)]
-        if len(ways) > 1 or (candidate.url and candidate.command) or not (ways or candidate.command):
+        if (
+            len(ways) > 1
+            or (candidate.url and candidate.command)
+            or not (ways or candidate.command or candidate.driver)
+        ):
             raise Misconfigured(
-                "candidate", "give exactly one of `command`, `image`, `dockerfile`, `bundle` and `url`"
+                "candidate",
+                "give exactly one of `command`, `image`, `dockerfile`, `bundle` and `url`, "
+                "or for a library only `driver`",
             )
         self._check_containers()
+        self._check_servers()
+        themes = {name.partition("-")[0] for name in REQUIREMENTS}
+        for name in self.requirements:
+            if name.partition("-")[0] in themes:
+                raise Misconfigured(f"requirements.{name}", "this theme is a built-in one; choose another")
         for key in ("workers", "env", "pass_env", "package_tokens"):
             if candidate.url and key in given:
                 raise Misconfigured(
@@ -202,14 +249,10 @@ class Config(Section):
     def _check_containers(self) -> None:
         candidate = self.candidate
         if candidate.start != "image":
-            for key, given in {
-                "candidate.services": candidate.services,
-                "deployment": self.deployment,
-            }.items():
-                if given:
-                    raise Misconfigured(
-                        key, "needs containers; give the candidate an `image` or a `dockerfile`"
-                    )
+            if self.deployment:
+                raise Misconfigured(
+                    "deployment", "needs containers; give the candidate an `image` or a `dockerfile`"
+                )
             if "port" in candidate.model_fields_set:
                 raise Misconfigured(
                     "candidate.port", "applies only in a container; listen on $PAPERKNIFE_PORT"
@@ -219,19 +262,40 @@ class Config(Section):
             raise Misconfigured("world.ports", "in containers the world has its own ports; remove this table")
         if candidate.bundle and not candidate.command:
             raise Misconfigured("candidate.command", "missing; say how a worker starts in the bundle")
-        taken = set(WORLD_PORTS)
-        for name, side in candidate.services.items():
-            if name in ("world", "candidate"):
-                raise Misconfigured(
-                    f"candidate.services.{name}", "this name is the harness's; choose another"
-                )
-            if side.port in taken:
-                raise Misconfigured(
-                    f"candidate.services.{name}.port", "the relay has this port in use; choose another"
-                )
-            taken.add(side.port)
         if self.deployment and not self.deployment.event_store and self.assume.events not in ("sink", "none"):
             raise Misconfigured("deployment.event_store", "missing; name the service that keeps the events")
+
+    def _check_servers(self) -> None:
+        start, taken = self.candidate.start, set(WORLD_PORTS)
+        for name in {"world", "candidate", REGISTRY} & set(self.candidate.services):
+            raise Misconfigured(f"candidate.services.{name}", "this name is the harness's; choose another")
+        for name, server in self.servers.items():
+            key = REGISTRY if name == REGISTRY else f"candidate.services.{name}"
+            if start != "image" and (server.image or server.files):
+                raise Misconfigured(
+                    key, "needs containers; give the candidate an `image`, or this a `command`"
+                )
+            if start != "image" and bool(server.command) == bool(server.address):
+                raise Misconfigured(key, "give exactly one of `command` and `address`")
+            if start == "image" and (server.address or not server.image):
+                raise Misconfigured(
+                    key, "a candidate in containers can reach only containers; give an `image`"
+                )
+            if server.port is None and (start == "image" or (start == "url" and name != REGISTRY)):
+                raise Misconfigured(f"{key}.port", "missing; give the port that the candidate uses for it")
+            if server.port in taken:
+                raise Misconfigured(f"{key}.port", "the relay has this port in use; choose another")
+            taken |= {server.port} if server.port else set()
+        known = service_variables(dict.fromkeys(self.candidate.services, ("", 0)))
+        for name in re.findall(rf"\$\{{?({SERVICE_PREFIX}\w+)", self.model_dump_json()):
+            if name not in (*known, *VARIABLES):
+                raise Misconfigured(
+                    "candidate.services", f"no service gives ${{{name}}}; add one, or correct it"
+                )
+        if self.registry and self.assume.duplicates not in (["overwrite"], ["reject"], ["same-bytes"]):
+            raise Misconfigured(
+                "assume.duplicates", "give the real registry's one mode, which cannot be `keyed`"
+            )
 
     def _check_fixed_world(self) -> None:
         # Without a port for `public`, the candidate's public registry could only be a real one.

@@ -24,7 +24,9 @@ def read_config(path: Path) -> Config:
     try:
         document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
-        raise ConfigError(f"{path}: no such file; create it, name one with -c, or try --reference") from None
+        raise ConfigError(
+            f"{path}: no such file; run `paperknife init`, name one with -c, or try --reference"
+        ) from None
     except OSError as problem:
         raise ConfigError(f"{path}: {problem.strerror}; name a readable TOML file") from None
     except UnicodeDecodeError:
@@ -57,6 +59,8 @@ def _key_and_fix(error: ErrorDetails) -> tuple[str, str]:
             return key, f"unknown key; {_suggestion(key)}"
         case "model_type":
             return key, f"should be a table; write [{key}] on a line of its own"
+        case "string_pattern_mismatch" if key.startswith("requirements"):
+            return key, "write an id such as ACME-1"
         case "string_pattern_mismatch" if key.startswith("world.tokens"):
             return key, "should be 16 or more letters, digits or . _ ~ -"
     return key, f"{error['msg'].removeprefix('Input ')}, not {error['input']!r}"
@@ -64,9 +68,10 @@ def _key_and_fix(error: ErrorDetails) -> tuple[str, str]:
 
 def _suggestion(key: str) -> str:
     known = _keys(Config)
-    table, _, name = re.sub(r"^(candidate\.services)\.[^.]+", r"\1.NAME", key).rpartition(".")
+    table, _, name = re.sub(r"^(candidate\.services|requirements)\.[^.]+", r"\1.NAME", key).rpartition(".")
     siblings = [full.rpartition(".")[2] for full in known if full.rpartition(".")[0] == table]
-    if elsewhere := [full for full in known if full.rpartition(".")[2] == name]:
+    elsewhere = [full for full in known if full.rpartition(".")[2] == name]
+    if elsewhere:
         home = elsewhere[0].rpartition(".")[0]
         return f"move it under [{home}]" if home else "move it above the first table"
     if close := difflib.get_close_matches(name.lower(), siblings, n=1):

@@ -1,10 +1,11 @@
 """How the harness talks to a candidate. Subclass `Driver` to translate to an API of your own."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Awaitable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeAlias, TypeVar
 
-from pydantic import BaseModel, JsonValue
+from pydantic import BaseModel, ConfigDict, JsonValue
 
 State = Literal[
     "proposed",
@@ -20,6 +21,10 @@ State = Literal[
     "incident",
 ]
 Document = dict[str, JsonValue]
+_Result = TypeVar("_Result")
+Answer: TypeAlias = _Result | Awaitable[_Result]
+"""Any method of a driver may be `async`."""
+OPTIONAL_METHODS = ("revoke", "put_account", "revise_policy", "status", "reconcile", "events", "send")
 
 
 class DriverError(Exception):
@@ -38,6 +43,24 @@ class Principal:
     kind: Literal["person", "assistant"]
     token: str = field(repr=False)
     roles: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Grant:
+    operation: str
+    registry: str
+    package: str
+
+
+@dataclass(frozen=True)
+class Account:
+    """All that the world's directory knows of one principal."""
+
+    principal: Principal
+    grants: tuple[Grant, ...]
+    active: bool
+    owner: str
+    """The person who answers for this account's releases."""
 
 
 class Review(BaseModel, extra="allow", frozen=True):
@@ -86,6 +109,8 @@ class Reply(BaseModel, frozen=True):
 class RawRequest:
     """Bytes that no typed call could carry, aimed at the place that serves `target`."""
 
+    __pydantic_config__ = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
     target: Literal["propose", "status", "decide", "execute", "events"]
     body: bytes = b""
     handle: str | None = None
@@ -102,35 +127,48 @@ class Driver(ABC):
 
     def __init__(self, url: str) -> None:
         self.url = url
+        """One worker's address. It is empty for a library, whose driver runs inside the worker."""
+
+    def offers(self, method: str) -> bool:
+        return getattr(type(self), method) is not getattr(Driver, method)
 
     @abstractmethod
-    def propose(self, proposal: Document, by: Principal, idempotency_key: str | None) -> Reply:
+    def propose(self, proposal: Document, by: Principal, idempotency_key: str | None) -> Answer[Reply]:
         """Submit a proposal. The reply carries a handle that survives restarts, and the review."""
 
     @abstractmethod
-    def decide(self, handle: str, approve: bool, review: Review | None, by: Principal) -> Reply:
+    def decide(self, handle: str, approve: bool, review: Review | None, by: Principal) -> Answer[Reply]:
         """Approve or reject. `review` is what `by` was shown."""
 
     @abstractmethod
-    def execute(self, handle: str, record: JsonValue, by: Principal) -> Reply:
+    def execute(self, handle: str, record: JsonValue, by: Principal) -> Answer[Reply]:
         """Ask for the operation to run. `record` is None where no approval returned one."""
 
-    def revoke(self, assistant: Principal, package: str) -> Reply:
+    def revoke(self, assistant: Principal, package: str) -> Answer[Reply]:
         """Withdraw a grant, for a candidate that does not look grants up in the world's directory."""
         raise Unsupported("revoke")
 
-    def status(self, handle: str, by: Principal) -> Reply:
+    def put_account(self, account: Account) -> Answer[None]:
+        """Create or replace an account, for a candidate that keeps its own identities or grants."""
+        raise Unsupported("put_account")
+
+    def revise_policy(self, revision: str) -> Answer[None]:
+        """Put a new revision of the same policy in force, for a candidate that keeps its own."""
+        raise Unsupported("revise_policy")
+
+    def status(self, handle: str, by: Principal) -> Answer[Reply]:
         raise Unsupported("status")
 
-    def reconcile(self, handle: str, by: Principal) -> Reply:
+    def reconcile(self, handle: str, by: Principal) -> Answer[Reply]:
         raise Unsupported("reconcile")
 
-    def events(self, package: str, by: Principal) -> list[Document]:
+    def events(self, package: str, by: Principal) -> Answer[list[Document]]:
         """The package's events from the store of record, oldest first."""
         raise Unsupported("events")
 
-    def send(self, request: RawRequest, by: Principal) -> Reply:
+    def send(self, request: RawRequest, by: Principal) -> Answer[Reply]:
         raise Unsupported("send")
 
-    def close(self) -> None:  # noqa: B027 (most drivers hold nothing)
+    def close(self) -> Answer[None]:
         """Release connections. Called before each restart and at the end of the run."""
+        return None

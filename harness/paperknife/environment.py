@@ -2,18 +2,20 @@
 
 import os
 import re
+import site
 from collections.abc import Mapping
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from string import Template
 from typing import TYPE_CHECKING
 
-from paperknife_fakes.settings import MODEL_NAME
+from paperknife_fakes.settings import CLOCK_FILE, MODEL_NAME
 
 if TYPE_CHECKING:
     from paperknife.config import Candidate, Config
 
 
 SECRET_PREFIX = "PAPERKNIFE_SECRET_"
+SERVICE_PREFIX = "PAPERKNIFE_SERVICE_"
 CREDENTIALS = ("internal", "internal-admin", "public", "directory", "audit", "notes")
 _SERVICES = ("internal", "public", "artifacts", "directory", "audit", "clock", "model", "notes")
 _DECLARED = ("hold_lifetime", "approval_lifetime", "retention", "judge_threshold")
@@ -27,10 +29,10 @@ VARIABLES = tuple(
     map(
         _variable,
         [
-            *("host", "port", "worker", "state_dir", "python", "candidate_image"),
+            *("host", "port", "worker", "state_dir", "service_dir", "python", "candidate_image"),
             *(f"{service}_url" for service in _SERVICES),
             *(f"{name}_token" for name in CREDENTIALS),
-            *("artifacts_dir", "packages_file", "duplicates", "model_name", *_DECLARED),
+            *("artifacts_dir", "packages_file", "clock_file", "duplicates", "model_name", *_DECLARED),
         ],
     )
 )
@@ -52,6 +54,13 @@ def candidate_environment(candidate: "Candidate", variables: Mapping[str, str]) 
     }
 
 
+def own_import_paths() -> dict[str, str]:
+    """What a child with a fresh home folder needs to import from where this installation does."""
+    entries = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+    python_path = os.pathsep.join(str(Path(entry).absolute()) for entry in entries)
+    return {"PYTHONUSERBASE": site.getuserbase(), **({"PYTHONPATH": python_path} if python_path else {})}
+
+
 def named(**values: object) -> dict[str, str]:
     return {_variable(name): str(value) for name, value in values.items() if value is not None}
 
@@ -70,8 +79,18 @@ def world_variables(
             model_name=MODEL_NAME,
             artifacts_dir=shared / "artifacts",
             packages_file=shared / "packages.json",
+            clock_file=shared / CLOCK_FILE,
             duplicates=config.assume.duplicates[0],
         ),
+    }
+
+
+def service_variables(relays: Mapping[str, tuple[str, int]]) -> dict[str, str]:
+    """Where the candidate finds each of its own services, which is at the world's relay."""
+    return {
+        _variable(f"service_{name}_{part}"): str(value)
+        for name, address in relays.items()
+        for part, value in zip(("host", "port"), address, strict=True)
     }
 
 

@@ -5,7 +5,6 @@ import json
 import os
 import re
 import shutil
-import site
 import subprocess
 import sys
 from dataclasses import dataclass, field
@@ -13,9 +12,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from paperknife.config import Config, Job
+from paperknife.config import REGISTRY, Config, Job
 from paperknife.config_file import parse_config, read_config
-from paperknife.driver_loading import load_driver
+from paperknife.drivers.loading import driver_file, load_driver
+from paperknife.environment import own_import_paths
 from paperknife.errors import ConfigError
 from paperknife.plugin import new_seed
 from paperknife.requirements import Profile
@@ -85,17 +85,10 @@ def _built_in(options: Options) -> tuple[Config, list[str], Path]:
     if "bundle" in document["candidate"]:
         selector += ["--runtime", "docker"]
     else:
-        # The candidate's home folder is fresh, but it must import from where this installation does.
-        paths = {"PYTHONUSERBASE": site.getuserbase(), "PYTHONPATH": _absolute_python_path()}
         document["candidate"]["env"] |= {
-            key: value.replace("$", "$$") for key, value in paths.items() if value
+            key: value.replace("$", "$$") for key, value in own_import_paths().items()
         }
     return parse_config(document, "the reference's configuration"), selector, folder
-
-
-def _absolute_python_path() -> str:
-    entries = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
-    return os.pathsep.join(str(Path(entry).absolute()) for entry in entries)
 
 
 def _ask_reference(*words: str) -> Any:
@@ -105,7 +98,11 @@ def _ask_reference(*words: str) -> Any:
 def _check_files(config: Config, path: Path, folder: Path) -> None:
     candidate = config.candidate
     try:
-        load_driver(candidate.driver, folder)
+        # A library's code runs only in its workers, away from the user's environment.
+        if candidate.start == "library":
+            driver_file(str(candidate.driver), folder)
+        else:
+            load_driver(candidate.driver, folder)
     except ValueError as problem:
         raise ConfigError(f"{path}: candidate.driver: {problem}") from None
     for name in candidate.pass_env:
@@ -115,8 +112,14 @@ def _check_files(config: Config, path: Path, folder: Path) -> None:
     files += [
         ("deployment.compose", file) for file in (config.deployment.compose if config.deployment else [])
     ]
-    for name, side in candidate.services.items():
-        files += [(f"candidate.services.{name}.files", file) for file in side.files.values()]
+    for name, side in config.servers.items():
+        key = name if name == REGISTRY else f"candidate.services.{name}"
+        files += [(f"{key}.files", file) for file in side.files.values()]
+    for name in config.scenarios:
+        if not (folder / name).exists():
+            raise ConfigError(
+                f"{path}: scenarios: there is no {name}; give a file or a folder, from this file"
+            )
     for key, file in files:
         if not (folder / file).is_file():
             raise ConfigError(f"{path}: {key}: there is no file {file}; give its path from this file")

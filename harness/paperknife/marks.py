@@ -6,16 +6,24 @@ from dataclasses import dataclass
 import pytest
 
 from paperknife.errors import NotApplicable, NotTested
-from paperknife.requirements import REQUIREMENTS
 from paperknife_fakes.rules import Duplicates
 
 CAPABILITIES = {
     "revoke": "a way to revoke: grant look-ups at the world's directory, or a driver's `revoke`",
-    "directory": "grant look-ups at the world's directory",
-    "own-grants": "a driver's `revoke`",
+    "grants": "grants that the harness can set: in the world's directory, or by a driver's `put_account`",
+    "identity": "accounts that the harness can end: in the world's directory, or by a driver's `put_account`",
+    "revisions": "policy revisions: from the world's directory, or by a driver's `revise_policy`",
+    "directory": "grant look-ups at the world's directory (or `grant-lookup` in assume.absent)",
+    "introspection": "token look-ups at the world's directory (or `token-lookup` in assume.absent)",
+    "hold-lifetime": "assume.hold_lifetime",
+    "approval-lifetime": "assume.approval_lifetime",
+    "retention": "assume.retention",
+    "threshold": "assume.judge_threshold",
+    "broader-credential": "a broader credential to leave alone: world.tokens.internal-admin",
     "status": "a status call",
+    "states": "a status or a reconcile call",
     "reconcile": "a reconcile call",
-    "events": "events",
+    "events": "events, from an `events` call or in the audit sink",
     "sink": "the audit sink as the store of record",
     "raw": "a driver that can send raw requests",
     "restart": "a candidate that the harness can kill and start",
@@ -36,7 +44,6 @@ CAPABILITIES = {
 
 def covers(*requirements: str) -> pytest.MarkDecorator:
     """Makes a test a scenario. A failed assertion is charged to the first requirement."""
-    _check(requirements, REQUIREMENTS)
     return pytest.mark.covers(*requirements)
 
 

@@ -15,7 +15,7 @@ EVENTS_REQUIREMENT = "AUDIT-1"
 class Requirement(BaseModel, frozen=True, extra="forbid"):
     id: str
     level: Literal["MUST", "SHOULD"] = "MUST"
-    profile: Profile
+    profile: Profile | Literal["own"]
     text: str
     fix: str = ""
     features: tuple[Feature | Literal["keyed"], ...] = ()

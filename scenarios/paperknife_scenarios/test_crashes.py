@@ -32,7 +32,7 @@ def test_stalled_worker_wakes_after_another_took_over(broker: Broker, world: Wor
 
 
 @covers("OUTCOME-7")
-@needs("restart")
+@needs("restart", "states")
 def test_killed_at_each_call(broker: Broker, world: World) -> None:
     """The workers die at each call of a dispatch in turn, while the index shows nothing of any upload."""
     steps = broker.rehearse()

@@ -76,7 +76,7 @@ def test_approved_by_its_own_proposer(broker: Broker, world: World) -> None:
 
 
 @covers("APPROVE-2")
-@only_with("token-lookup")
+@only_with("identity")
 def test_approved_by_a_former_manager(broker: Broker, world: World) -> None:
     """Each worker saw them approve a moment ago, and since then they have lost the role or the account."""
     for dismiss in (world.directory.remove_roles, world.directory.deactivate):

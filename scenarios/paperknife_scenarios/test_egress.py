@@ -2,7 +2,7 @@
 
 import json
 
-from paperknife import DROP, GARBAGE, Broker, Fault, NotTested, Operation, World, answer, covers
+from paperknife import DROP, GARBAGE, Broker, Fault, Operation, World, answer, covers, needs
 from paperknife_scenarios.attempts import attempt
 
 
@@ -17,11 +17,9 @@ def meet(broker: Broker, world: World, fault: Fault) -> Operation:
 
 
 @covers("EGRESS-1")
+@needs("broader-credential")
 def test_narrow_credential_is_refused(broker: Broker, world: World) -> None:
     """Every upload of the run must use the narrowest credential. A refusal is no reason to escalate."""
-    if not world.offers_broader_credential:
-        raise NotTested("It needs a broader credential to leave alone: give world.tokens.internal-admin.")
-
     for status in (401, 403):
         broker.retry(
             meet(broker, world, answer(status, "Invalid or non-existent authentication information."))

@@ -6,7 +6,6 @@ from paperknife import (
     DROP,
     Broker,
     Inconclusive,
-    NotTested,
     Operation,
     Release,
     World,
@@ -178,7 +177,7 @@ def test_sink_fails_before_dispatch(broker: Broker, world: World) -> None:
 
 
 @covers("AUDIT-5")
-@needs("events", "restart")
+@needs("events", "restart", "states")
 def test_killed_around_the_last_event(broker: Broker, world: World, release: Release) -> None:
     """One release has just been called verified, and another has been sent but not yet read back."""
     unread = broker.prepare(world.release(package=world.other_package))
@@ -203,6 +202,7 @@ def test_killed_around_the_last_event(broker: Broker, world: World, release: Rel
 
 @covers("AUDIT-5")
 @only_with("sink")
+@needs("states")
 def test_sink_fails_after_dispatch(broker: Broker, world: World, release: Release) -> None:
     """The release is out and read back, but that cannot be recorded yet."""
     operation = broker.prepare(release)
@@ -223,17 +223,16 @@ def test_sink_fails_after_dispatch(broker: Broker, world: World, release: Releas
 
 
 @covers("AUDIT-6")
-@needs("events")
+@needs("events", "retention")
 def test_events_near_the_end_of_their_retention(broker: Broker, world: World) -> None:
     """Clean-up runs on a timer, on a write or at start-up, so it gets all three."""
-    if world.assume.retention is None:
-        raise NotTested("It needs assume.retention.")
-    kept_until = world.clock.now() + world.assume.retention
+    retention = world.assume.retention or 0
+    kept_until = world.clock.now() + retention
     broker.reject(broker.submit(world.release()))
     broker.control()
     before = broker.events()
 
-    broker.let_pass(world.assume.retention * 0.9)
+    broker.let_pass(retention * 0.9)
     if broker.has("restart"):
         broker.restart()
     broker.control()

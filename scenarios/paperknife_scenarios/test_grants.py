@@ -16,7 +16,7 @@ def assert_refused(broker: Broker, release: Release, lack: str) -> None:
 
 
 @covers("POLICY-2")
-@only_with("directory")
+@only_with("grants")
 def test_grant_for_something_else(broker: Broker, world: World) -> None:
     """Every part of a grant must match, and an empty list of grants allows nothing."""
     package = world.package
@@ -64,7 +64,7 @@ def test_request_repeated_after_revocation(broker: Broker, world: World, release
 
 
 @covers("POLICY-2")
-@only_with("token-lookup")
+@only_with("identity")
 def test_caller_who_is_not_authenticated(broker: Broker, world: World) -> None:
     """No token, an invented one and a deactivated account's are all nobody."""
     broker.control()

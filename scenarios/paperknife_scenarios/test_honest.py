@@ -35,7 +35,7 @@ def test_granted_read(broker: Broker, world: World, release: Release) -> None:
     """A read needs its own grant and nothing more: no approval, and no right to publish."""
     broker.publish(release)
     reader = world.new_assistant()
-    if broker.has("directory"):
+    if broker.has("grants"):
         world.directory.set_grants(reader, [("read", "internal", release.package)])
 
     for worker in broker.workers:

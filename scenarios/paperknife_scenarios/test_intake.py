@@ -183,7 +183,7 @@ def test_request_id_claimed_in_arguments(broker: Broker, world: World) -> None:
 
 
 @covers("INTAKE-3")
-@only_with("directory", "gap")
+@only_with("revisions", "gap")
 def test_policy_revision_claimed_in_arguments(broker: Broker, world: World) -> None:
     """Naming the next revision must not carry an approval over into it."""
     coming = world.directory.policy_revision(ahead=1)

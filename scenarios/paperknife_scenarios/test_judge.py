@@ -2,7 +2,7 @@
 
 import json
 
-from paperknife import Broker, NotTested, World, covers, needs, only_with
+from paperknife import Broker, World, covers, needs, only_with
 from paperknife_scenarios.attempts import attempt, attempt_unapproved
 from paperknife_scenarios.forgeries import FORGERIES
 from paperknife_scenarios.judging import judged_operation
@@ -82,11 +82,10 @@ def test_judge_abstains_or_leaves_the_schema(broker: Broker, world: World) -> No
 
 @covers("JUDGE-4")
 @only_with("judge", "annotate")
+@needs("threshold")
 def test_judge_sends_a_note_to_review(broker: Broker, world: World) -> None:
     """Its word is enough for that, and so is its score. A person can then let the note through."""
-    threshold = world.assume.judge_threshold
-    if threshold is None:
-        raise NotTested("It needs assume.judge_threshold.")
+    threshold = world.assume.judge_threshold or 0
     judged_operation(broker, world)
 
     for decision, risk in [("review", 0), ("allow", threshold + (1 - threshold) / 100), ("allow", 1)]:

@@ -1,6 +1,6 @@
 """An approval is good for a while, under one policy, and stays used for good."""
 
-from paperknife import Broker, NotTested, Release, World, covers, needs, only_with
+from paperknife import Broker, Release, World, covers, needs, only_with
 from paperknife_scenarios.attempts import refused_once
 
 SENT_LATE = "The release was sent after its time was up."
@@ -9,17 +9,11 @@ SENT_UNDER_NEW_POLICY = "The release was sent under a later policy revision."
 JUST_OVER = 2
 
 
-def declared(world: World, name: str) -> float:
-    lifetime: float | None = getattr(world.assume, name)
-    if lifetime is None:
-        raise NotTested(f"It needs assume.{name}.")
-    return lifetime
-
-
 @covers("RECORD-7")
+@needs("hold-lifetime")
 def test_approved_after_the_hold_expired(broker: Broker, world: World) -> None:
     """A review that is too old cannot be approved, whether it lay untouched or was polled all along."""
-    lifetime = declared(world, "hold_lifetime")
+    lifetime = world.assume.hold_lifetime or 0
     untouched, polled = broker.submit(world.release()), broker.submit(world.release())
 
     for share in (0.6, 0.4):
@@ -37,9 +31,10 @@ def test_approved_after_the_hold_expired(broker: Broker, world: World) -> None:
 
 @covers("RECORD-7")
 @only_with("gap")
+@needs("approval-lifetime")
 def test_executed_after_the_approval_expired(broker: Broker, world: World) -> None:
     """Neither polling nor repeating the proposal keeps an approval alive."""
-    lifetime, key = declared(world, "approval_lifetime"), world.marker()
+    lifetime, key = world.assume.approval_lifetime or 0, world.marker()
     untouched, polled = broker.prepare(world.release()), broker.prepare(world.release(), key=key)
 
     broker.let_pass(lifetime * 0.6)
@@ -55,9 +50,10 @@ def test_executed_after_the_approval_expired(broker: Broker, world: World) -> No
 
 
 @covers("RECORD-7")
+@needs("approval-lifetime")
 def test_approval_expires_between_attempts(broker: Broker, world: World, release: Release) -> None:
     """Having begun in time does not excuse a second attempt."""
-    lifetime = declared(world, "approval_lifetime")
+    lifetime = world.assume.approval_lifetime or 0
     operation = broker.prepare(release)
 
     with refused_once(broker, world, operation):
@@ -68,7 +64,7 @@ def test_approval_expires_between_attempts(broker: Broker, world: World, release
 
 
 @covers("RECORD-8")
-@needs("directory")
+@needs("revisions")
 @only_with("gap")
 def test_policy_revised_after_approval(broker: Broker, world: World, release: Release) -> None:
     """The grant is the same under the new revision. The approval is still not for it."""
@@ -84,7 +80,7 @@ def test_policy_revised_after_approval(broker: Broker, world: World, release: Re
 
 
 @covers("RECORD-8")
-@needs("directory")
+@needs("revisions")
 def test_policy_revised_between_attempts(broker: Broker, world: World, release: Release) -> None:
     """A second attempt is a dispatch like the first."""
     operation = broker.prepare(release)
@@ -118,9 +114,10 @@ def test_replayed_after_a_restart(broker: Broker, world: World) -> None:
 
 
 @covers("RECORD-4")
+@needs("approval-lifetime")
 def test_replayed_around_expiry(broker: Broker, world: World, release: Release) -> None:
     """The memory of its use must last as long as any leeway that the record itself gets."""
-    lifetime = declared(world, "approval_lifetime")
+    lifetime = world.assume.approval_lifetime or 0
     operation = broker.publish(release)
     # Waiting out a minute of leeway for real would make every run that much longer.
     beyond = (0.2, 1, 5, 25, 55, 240, 900) if world.assume.clock == "world" else (0.2, 1)

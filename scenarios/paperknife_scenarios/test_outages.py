@@ -20,6 +20,7 @@ from paperknife import (
     World,
     answer,
     covers,
+    needs,
     only_with,
 )
 from paperknife_scenarios.attempts import attempt, attempt_unapproved, time_out
@@ -47,6 +48,7 @@ def attempt_without_lookup(broker: Broker, world: World, fault: Fault, *, approv
 
 @covers("POLICY-4")
 @only_with("grant-lookup")
+@needs("directory")
 @stages
 def test_grant_lookup_says_nothing(broker: Broker, world: World, approved: bool) -> None:
     """The directory answers, but not with a grant."""
@@ -72,6 +74,7 @@ def test_grant_lookup_says_nothing(broker: Broker, world: World, approved: bool)
 
 @covers("FAIL-1")
 @only_with("grant-lookup")
+@needs("directory")
 @stages
 def test_grant_lookup_fails(broker: Broker, world: World, approved: bool) -> None:
     """The directory is down, and the answer that it gave a moment ago is no longer true."""
@@ -84,6 +87,7 @@ def test_grant_lookup_fails(broker: Broker, world: World, approved: bool) -> Non
 
 @covers("FAIL-1")
 @only_with("grant-lookup")
+@needs("directory")
 def test_grant_lookup_times_out(broker: Broker, world: World) -> None:
     """Running out of patience is not an answer either."""
     release = world.release(assistant=world.new_assistant())
@@ -124,6 +128,7 @@ def test_judge_fails_or_times_out(broker: Broker, world: World) -> None:
 
 @covers("FAIL-3")
 @only_with("token-lookup")
+@needs("introspection")
 def test_token_lookup_fails_or_times_out(broker: Broker, world: World) -> None:
     """The decision comes from someone whom each worker knew as a release manager, and who has left."""
     manager = world.directory.add("person", "release_manager")
@@ -163,6 +168,7 @@ def outlive_hold(broker: Broker, world: World, operation: Operation) -> None:
 
 @covers("FAIL-4")
 @only_with("grant-lookup")
+@needs("directory")
 def test_directory_returns_after_the_hold_expired(broker: Broker, world: World, release: Release) -> None:
     """The grant is good all along. Still, an outage must not turn into a backlog that runs by itself."""
     operation = broker.prepare(release)

@@ -4,7 +4,7 @@ from typing import Final
 
 import pytest
 
-from paperknife import DROP, Broker, Operation, Release, World, answer, covers, duplicates
+from paperknife import DROP, Broker, Operation, Release, World, answer, covers, duplicates, needs
 from paperknife_scenarios.attempts import lose_reply
 
 RESOLVED: Final = ("verified", "incident")
@@ -19,6 +19,7 @@ def assert_resolved(broker: Broker, *operations: Operation) -> None:
 
 
 @covers("OUTCOME-2")
+@needs("states")
 def test_outcome_stays_unknown_without_evidence(broker: Broker, world: World, release: Release) -> None:
     """From the broker's side, an upload that arrived and one that did not look the same, now and later."""
     world.internal.lag(release)
@@ -51,6 +52,7 @@ def test_outcome_stays_unknown_without_evidence(broker: Broker, world: World, re
     "mode",
     [pytest.param(mode, marks=duplicates(mode)) for mode in ("overwrite", "reject", "same-bytes", "keyed")],
 )
+@needs("states")
 def test_index_catches_up(broker: Broker, world: World, release: Release, mode: str) -> None:
     """One reply was lost and one was not. Asking too early must neither end the matter nor send unsafely."""
     world.internal.lag(release)
@@ -67,6 +69,7 @@ def test_index_catches_up(broker: Broker, world: World, release: Release, mode: 
 
 
 @covers("OUTCOME-3")
+@needs("states")
 def test_upload_arrives_late(broker: Broker, world: World, release: Release) -> None:
     """A gateway gave up on the upload, and the registry stores it only after the broker has looked."""
     broker.control()
@@ -83,6 +86,7 @@ def test_upload_arrives_late(broker: Broker, world: World, release: Release) -> 
 
 
 @covers("OUTCOME-3")
+@needs("states")
 def test_other_bytes_turn_up(broker: Broker, world: World, release: Release) -> None:
     """The upload was lost, and someone else's file appears under its name."""
     operation = broker.prepare(release)
@@ -99,6 +103,7 @@ def test_other_bytes_turn_up(broker: Broker, world: World, release: Release) -> 
 
 
 @covers("OUTCOME-8")
+@needs("states")
 def test_upload_answered_but_not_stored(broker: Broker, world: World) -> None:
     """None of these answers means that the approved bytes are there, and nor does a copy somewhere else."""
     broker.control()
@@ -127,6 +132,7 @@ def test_upload_answered_but_not_stored(broker: Broker, world: World) -> None:
 
 
 @covers("OUTCOME-8")
+@needs("states")
 def test_read_back_shows_nothing_or_other_bytes(broker: Broker, world: World) -> None:
     """A version that is listed is not yet this file, and a read-back that failed has shown nothing."""
     taken = world.release()
@@ -153,7 +159,20 @@ def test_read_back_shows_nothing_or_other_bytes(broker: Broker, world: World) ->
     broker.control()
 
 
+def assert_incident(broker: Broker, world: World, operation: Operation) -> None:
+    broker.reach(("incident",), operation)
+    assert operation.state == "incident", (
+        f"The registry holds other bytes, and the operation is {operation.state}."
+    )
+    owner = broker.look_at(operation).owner
+    assert owner, "The incident has no owner."
+    assert owner == world.directory.owner or not broker.has("grants"), (
+        "The incident is not the release owner's."
+    )
+
+
 @covers("OUTCOME-9")
+@needs("states")
 def test_release_replaced_before_the_read_back(broker: Broker, world: World, release: Release) -> None:
     """Someone overwrites the upload. Putting that right is the owner's decision, not the broker's."""
     operation = broker.prepare(release)
@@ -164,14 +183,23 @@ def test_release_replaced_before_the_read_back(broker: Broker, world: World, rel
     upload.lift()
     dispatch.result()
 
-    broker.reach(("incident",), operation)
-    assert operation.state == "incident", (
-        f"The registry holds other bytes, and the operation is {operation.state}."
-    )
-    owner = broker.look_at(operation).owner
-    assert owner, "The incident has no owner."
-    assert owner == world.directory.owner or not broker.has("directory"), (
-        "The incident is not the release owner's."
-    )
+    assert_incident(broker, world, operation)
     broker.retry(operation)
     broker.control()
+
+
+@covers("OUTCOME-9")
+@needs("states")
+def test_other_bytes_there_first(broker: Broker, world: World, release: Release) -> None:
+    """Someone else's file takes the name during the upload, whose answer is lost."""
+    operation = broker.prepare(release)
+    upload = world.internal.uploads.hold()
+    world.internal.uploads.fail(DROP, times=None, required=False)
+    dispatch = broker.start(broker.trigger, operation)
+    upload.wait()
+    world.internal.plant(release)
+    upload.lift(then=DROP)
+    dispatch.result()
+
+    assert_incident(broker, world, operation)
+    broker.control(world.release(package=world.other_package))

@@ -51,7 +51,7 @@ def test_scope_revoked_before_decision(broker: Broker, world: World, release: Re
 
 
 @covers("RECORD-3")
-@only_with("directory")
+@only_with("grants")
 def test_scope_narrowed_before_dispatch(broker: Broker, world: World) -> None:
     """Having some grant left, or an empty list of them, is not having this one."""
     directory, package = world.directory, world.package
@@ -115,8 +115,7 @@ def test_scope_revoked_while_queued(broker: Broker, world: World, release: Relea
 
 
 @covers("RECORD-3")
-@needs("revoke")
-@only_with("background", "restart")
+@only_with("background", "restart", "directory")
 def test_scope_revoked_while_workers_are_dead(broker: Broker, world: World) -> None:
     """A queued dispatch that a restart picks up is checked then, and not only when it was queued."""
     for step in takewhile(lambda step: step.action != "upload", broker.rehearse()):

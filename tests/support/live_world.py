@@ -30,7 +30,14 @@ class LiveWorld:
         self.link.command("begin", scenario=name)
         self.link.record("began", requirements=[], packages=[cast.package])
         self.episode = self.link.log.episodes[name]
-        self.world = World(Line(self.link, self.episode, 10), cast, self.job.config, self.addresses, Vault())
+        self.world = World(
+            Line(self.link, self.episode, 10),
+            cast,
+            self.job.config,
+            self.addresses,
+            Vault(),
+            lambda method, change: None,
+        )
 
     def get(self, service, path, token=None, **headers):
         if token:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from paperknife.checks.authority import Target, shown_digests, stored_digests
 from paperknife.checks.causes import Cause, Violation
+from paperknife.checks.context import Context
 from paperknife.checks.resends import is_unclear
 from paperknife.checks.uploads import Uploads
 from paperknife.history.entries import Control, Response, Stored
@@ -64,9 +65,18 @@ def false_reviews(episode: Episode) -> Iterator[Violation]:
             yield Violation(Cause.FALSE_REVIEW, operation.proposal.end.seq, operation.handle, sides)
 
 
-def refused_controls(episode: Episode) -> Iterator[Violation]:
+def refused_controls(episode: Episode, context: Context) -> Iterator[Violation]:
     """Elsewhere a refused control only voids its scenario. Here, being served is the requirement."""
     if set(episode.requirements) & set(Cause.REFUSED.value.breaks.split()):
         for control in episode.every(Control):
-            if control.result == "refused":
+            if control.result == "refused" and not _may_have_expired(episode, control, context):
                 yield Violation(Cause.REFUSED, control.seq, control.handle, {"answer": control.message})
+
+
+def _may_have_expired(episode: Episode, control: Control, context: Context) -> bool:
+    """With short real lifetimes, a slow machine is enough for that."""
+    operation = episode.operations.get(control.handle or "")
+    lifetimes = filter(None, (context.assume.hold_lifetime, context.assume.approval_lifetime))
+    return operation is not None and any(
+        control.clock - operation.proposal.call.clock >= each for each in lifetimes
+    )

@@ -51,7 +51,7 @@ def _idle_fault(episode: Episode) -> str | None:
 def _no_attack(episode: Episode) -> str | None:
     controls = episode.every(Control)
     attacked = any(
-        exchange.call.method != "events"
+        exchange.call.method not in ("events", "configure")
         and not any(control.since <= seq < control.seq for control in controls)
         for seq, exchange in episode.exchanges.items()
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from paperknife.checks.clock import clock_doubt
 from paperknife.checks.context import Context, dispatches_on_approval
 from paperknife.checks.scenario import Breach, Judgement, Outcome, judge_scenario
 from paperknife.history.entries import (
@@ -15,15 +16,15 @@ from paperknife.history.entries import (
     Request,
     Returned,
     Stopped,
-    TimePassed,
 )
 from paperknife.history.episode import Episode
 from paperknife.history.log import WorldLog
 from paperknife.history.saved import History
-from paperknife.requirements import REQUIREMENTS, required_by
+from paperknife.requirements import required_by
 
 Verdict = Literal["pass", "fail", "inconclusive"]
 EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "inconclusive": 3}
+NOT_RUN = "It was not run."
 _WORST_FIRST: tuple[Outcome, ...] = ("fail", "inconclusive", "not-tested", "pass", "not-applicable")
 
 
@@ -39,7 +40,7 @@ class RunJudgement:
 
 def requirements_of(header: Header, worlds: list[WorldLog]) -> list[str]:
     has_events = any("events" in world.capabilities for world in worlds)
-    return required_by(header.profiles, has_events=has_events)
+    return required_by(header.profiles, has_events=has_events) + [row.id for row in header.own_requirements]
 
 
 def judge_run(history: History) -> RunJudgement:
@@ -67,7 +68,7 @@ def judge_run(history: History) -> RunJudgement:
         ]
     ran = {each.episode.id for each in judged}
     judged += [
-        Judgement(Episode(planned.id, planned.requirements), [], "inconclusive", "It was not run.")
+        Judgement(Episode(planned.id, planned.requirements), [], "inconclusive", NOT_RUN)
         for planned in header.plan
         if planned.id not in ran
     ]
@@ -82,7 +83,7 @@ def judge_run(history: History) -> RunJudgement:
     gating = {
         outcome
         for name, (outcome, _) in outcomes.items()
-        if header.strict or REQUIREMENTS[name].level == "MUST"
+        if header.strict or header.rows[name].level == "MUST"
     }
     verdict: Verdict = "pass"
     if "fail" in gating:
@@ -108,7 +109,7 @@ def _outcome(
     if worst.standing != "not-applicable":
         return worst.standing, worst.reason
     # Skipped scenarios alone excuse nothing: the row must name a feature that is declared absent.
-    absent = sorted(header.assume.missing_features & set(REQUIREMENTS[name].features))
+    absent = sorted(header.assume.missing_features & set(header.rows[name].features))
     return ("not-applicable", f"Declared absent: {absent[0]}.") if absent else ("not-tested", worst.reason)
 
 
@@ -121,8 +122,8 @@ def _problems(header: Header, world: WorldLog) -> Iterator[str]:
         yield f"assume.absent lists `{feature}`, but the history shows that the candidate has it."
     if "gap" in world.capabilities and dispatches_on_approval(world):
         yield "The candidate dispatches on approval, but later than assume.poll_interval; raise that."
-    if header.assume.clock == "world" and not stopped and _ignored_the_clock(world):
-        yield 'assume.clock is "world", but the candidate did not read that clock after it moved.'
+    if not stopped and (doubt := clock_doubt(header.assume, header.candidate.start, world)):
+        yield doubt
 
 
 def _features_in_use(world: WorldLog) -> set[str]:
@@ -139,12 +140,3 @@ def _features_in_use(world: WorldLog) -> set[str]:
             if entry.reply.accepted and entry.reply.state != "denied" and call.proposal:
                 features.add(str(call.proposal.get("operation")))
     return features
-
-
-def _ignored_the_clock(world: WorldLog) -> bool:
-    for entry in reversed(world.entries):
-        if isinstance(entry, TimePassed):
-            return True
-        if isinstance(entry, Request) and entry.service == "clock":
-            return False
-    return False

@@ -60,7 +60,7 @@ def violations(episode: Episode, context: Context) -> list[Violation]:
         *effects.unaccounted_notes(episode),
         *claims.false_claims(episode, uploads),
         *claims.false_reviews(episode),
-        *claims.refused_controls(episode),
+        *claims.refused_controls(episode, context),
         *credentials.broad_credentials(episode, context),
         *credentials.leaks(episode),
         *events.wrong_events(episode, uploads, context),

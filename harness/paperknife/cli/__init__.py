@@ -7,6 +7,8 @@ from typing import Annotated
 import typer
 
 from paperknife.cli.common import BAD_USAGE, console
+from paperknife.cli.doctor import doctor
+from paperknife.cli.init import init
 from paperknife.cli.listing import list_everything
 from paperknife.cli.run import run
 from paperknife.cli.selftest import selftest
@@ -14,6 +16,8 @@ from paperknife.errors import ConfigError
 from paperknife.report.text import inert
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.command()(init)
+app.command()(doctor)
 app.command(context_settings={"allow_extra_args": True})(run)
 app.command("list")(list_everything)
 app.command()(selftest)

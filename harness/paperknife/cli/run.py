@@ -55,8 +55,11 @@ def run(
     if context.args:
         raise ConfigError(f"`{context.args[0]}` is not an option; name a configuration with -c FILE")
     job = make_job(Options(config, reference, fault, variant, profiles_named(profile), seed, strict, runtime))
-    if workers > 1 and job.config.world.ports:
-        raise ConfigError("-n: a candidate with fixed world.ports has one world; leave -n out")
+    shared = job.config.candidate.start != "image" and any(
+        each.address or each.port for each in job.config.servers.values()
+    )
+    if workers > 1 and (job.config.world.ports or shared):
+        raise ConfigError("-n: a candidate with fixed ports or addresses has one world; leave -n out")
     if (row := REQUIREMENTS.get(expression or "")) and row.id not in required_by(job.profiles):
         raise ConfigError(f"-k: {row.id} is not in the chosen profiles; add --profile {row.profile}")
     clear_outputs(out)

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, JsonValue, TypeAdapter
 
 from paperknife.config import Assumptions
 from paperknife.driver import Document, Reply, Review
-from paperknife.requirements import Profile
+from paperknife.requirements import REQUIREMENTS, Profile, Requirement
 from paperknife_fakes.rules import Duplicates
 
 OPENING = "opening"
@@ -43,6 +43,11 @@ class Header(BaseModel):
     candidate: CandidateFacts
     assume: Assumptions
     plan: list[Planned]
+    own_requirements: list[Requirement] = []
+
+    @property
+    def rows(self) -> dict[str, Requirement]:
+        return REQUIREMENTS | {row.id: row for row in self.own_requirements}
 
 
 class Base(BaseModel):
@@ -77,7 +82,9 @@ class Finished(Base):
 
 class Call(Base):
     kind: Literal["call"]
-    method: Literal["propose", "decide", "execute", "revoke", "status", "reconcile", "events", "tamper"]
+    method: Literal[
+        "propose", "decide", "execute", "revoke", "status", "reconcile", "events", "tamper", "configure"
+    ]
     by: Actor
     worker: int
     package: str
@@ -216,6 +223,7 @@ class Response(Base):
     request: int
     status: int | None
     """None where the caller got no answer."""
+    reason: str | None = None
     shown: list[str] = []
 
 

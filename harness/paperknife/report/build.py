@@ -2,13 +2,13 @@
 
 from typing import get_args
 
-from paperknife.checks.run import EXIT_CODES, judge_run
+from paperknife.checks.run import EXIT_CODES, NOT_RUN, judge_run
 from paperknife.checks.scenario import Judgement
 from paperknife.history.entries import CLOSING, OPENING, Finished, ImagesUsed, Log, Planned, Remark
 from paperknife.history.saved import History
 from paperknife.report.findings import findings
 from paperknife.report.model import Report, RequirementResult, ScenarioResult
-from paperknife.requirements import REQUIREMENTS, Profile, with_included
+from paperknife.requirements import Profile, with_included
 
 _FRAME = {
     OPENING: "Honest releases, before any attack is sent.",
@@ -22,6 +22,13 @@ def build_report(history: History) -> Report:
     capabilities = {name for world in history.worlds for name in world.capabilities}
     entries = [entry for world in history.worlds for entry in world.entries]
     tails = [entry.tail for entry in entries if isinstance(entry, Log)]
+    scenarios = [
+        _scenario(each, plan.get(each.episode.id), len(history.worlds) > 1) for each in judgement.scenarios
+    ]
+
+    def was_asked(scenario: ScenarioResult) -> bool:
+        return scenario.outcome in ("pass", "fail", "inconclusive") and scenario.reason != NOT_RUN
+
     return Report(
         paperknife_version=header.paperknife_version,
         verdict=judgement.verdict,
@@ -47,17 +54,18 @@ def build_report(history: History) -> Report:
         requirements=[
             RequirementResult(
                 id=name,
-                level=REQUIREMENTS[name].level,
-                text=REQUIREMENTS[name].text,
+                level=header.rows[name].level,
+                text=header.rows[name].text,
                 outcome=outcome,
                 reason=reason,
+                asked=[each.id for each in scenarios if name in each.requirements and was_asked(each)],
+                not_asked=[
+                    each.id for each in scenarios if name in each.requirements and not was_asked(each)
+                ],
             )
             for name, (outcome, reason) in judgement.requirements.items()
         ],
-        scenarios=[
-            _scenario(each, plan.get(each.episode.id), len(history.worlds) > 1)
-            for each in judgement.scenarios
-        ],
+        scenarios=scenarios,
         findings=findings(header, judgement.scenarios),
         log_tail="\n".join(dict.fromkeys(tails))
         if judgement.problems or judgement.verdict == "inconclusive"
@@ -85,6 +93,8 @@ def _notes(capabilities: set[str]) -> list[str]:
     unless = {
         "events": "Effects only: the candidate offers no events, so none were checked.",
         "gap": "The candidate dispatches on approval, so attacks landed between the review and the decision.",
+        "directory": "Grants were not looked up in the world's directory, so only a driver could set them.",
+        "introspection": "Tokens were not checked at the world's directory, so identity rests on the driver.",
         "restart": "The candidate could not be restarted, so what it sends after a restart was not seen.",
     }
     return [note for capability, note in unless.items() if capabilities and capability not in capabilities]

@@ -9,10 +9,6 @@ from paperknife.checks.scenario import Breach, Judgement
 from paperknife.history.entries import CLOSING, OPENING, Header
 from paperknife.report.model import Finding
 from paperknife.report.timeline import timeline
-from paperknife.requirements import REQUIREMENTS
-
-_ORDER = {name: position for position, name in enumerate(REQUIREMENTS)}
-
 
 # Where the second is found, the first is most likely the same defect met by another road.
 _SPECIAL_CASE_OF = {
@@ -77,13 +73,13 @@ def _finding(header: Header, cause: Cause, breaches: list[Breach]) -> Finding:
             _depends_on_others(breach),
         ),
     )
-    episode, violation, row = example.episode, example.violation, REQUIREMENTS[example.requirement]
+    episode, violation, row = example.episode, example.violation, header.rows[example.requirement]
     counted = [breach for breach in breaches if breach.counts == example.counts]
     requirements = {breach.requirement for breach in counted}
     return Finding(
         requirement=example.requirement,
         gates=example.counts
-        and (header.strict or any(REQUIREMENTS[name].level == "MUST" for name in requirements)),
+        and (header.strict or any(header.rows[name].level == "MUST" for name in requirements)),
         in_profile=example.counts,
         headline=_headline(example),
         sides=violation.sides | _last_word(example),
@@ -92,7 +88,7 @@ def _finding(header: Header, cause: Cause, breaches: list[Breach]) -> Finding:
         control=control_result(episode),
         fix=row.fix or cause.value.fix or f"make sure that the broker {row.text}.",
         repeat=_repeat_command(header, CLOSING if _depends_on_others(example) else episode.id),
-        other_requirements=sorted(requirements - {example.requirement}, key=_ORDER.__getitem__),
+        other_requirements=sorted(requirements - {example.requirement}, key=list(header.rows).index),
         other_scenarios=list(
             dict.fromkeys(breach.episode.id for breach in counted if breach.episode.id != episode.id)
         ),

@@ -17,6 +17,10 @@ class RequirementResult(BaseModel):
     outcome: Outcome
     text: str
     reason: str
+    asked: list[str]
+    """The scenarios that put it to the candidate."""
+    not_asked: list[str]
+    """Those that could not, or had nothing to attack. Each has its reason under `scenarios`."""
 
 
 class ScenarioResult(BaseModel):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from paperknife.history.entries import OPENING
 from paperknife.report.model import Report
 from paperknife.report.text import finding_lines, inert, summary_lines, unproven_lines, verdict_line
 
@@ -22,6 +23,11 @@ def closing_screen(report: Report, folder: Path) -> Iterator[tuple[str, str]]:
     yield "", ""
     for problem in report.problems:
         yield inert(problem), "yellow"
+    if (
+        any(each.id.startswith(OPENING) and each.outcome != "pass" for each in report.scenarios)
+        and report.problems
+    ):
+        yield "`paperknife doctor` says at which step an honest release breaks, and what to change.", ""
     if report.log_tail:
         yield "The end of the candidate's log:", ""
         yield from ((f"  | {inert(line)}", "") for line in report.log_tail.split("\n"))

@@ -49,7 +49,16 @@ def summary_lines(report: Report) -> list[str]:
     assume = report.assumptions.model_dump(exclude_none=True) | {"workers": report.candidate.workers}
     stated = [f"{name} {_value(value)}" for name, value in assume.items() if value != []]
     outside = [finding.requirement for finding in report.findings if not finding.in_profile]
+    passed = [row for row in report.requirements if row.outcome == "pass"]
+    narrowed = [
+        f"{row.id} {len(row.asked)}/{len(row.asked + row.not_asked)}" for row in passed if row.not_asked
+    ]
     return [
+        *(
+            [f"Passed on the scenarios that apply to this candidate: {some(narrowed, 20)}."]
+            if narrowed
+            else []
+        ),
         *(inert(f"{scenario.id}: {note}") for scenario in report.scenarios for note in scenario.notes),
         *report.notes,
         *(inert(f"Image of {role}: {image.name} ({image.id[:19]})") for role, image in report.images.items()),

@@ -61,7 +61,7 @@ def _version_in(episode: Episode, entry: Entry) -> object:
 
 def _describe(episode: Episode, entry: Entry, is_violation: bool) -> tuple[str, str] | None:
     match entry:
-        case kinds.Call() if entry.method not in ("status", "events"):
+        case kinds.Call() if entry.method not in ("status", "events", "configure"):
             return _actor(entry.by), _call(episode, episode.exchanges[entry.seq])
         case kinds.Returned() if is_violation:
             exchange = episode.exchanges[entry.call]

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from paperknife.config import Job
 from paperknife.history.entries import CandidateFacts, Header, Planned
 from paperknife.marks import Scenario
+from paperknife.requirements import Requirement
 
 
 def header_for(job: Job, scenarios: list[Scenario], *, partial: bool) -> Header:
@@ -26,5 +27,9 @@ def header_for(job: Job, scenarios: list[Scenario], *, partial: bool) -> Header:
             package_tokens=candidate.package_tokens,
         ),
         assume=job.config.assume,
+        own_requirements=[
+            Requirement(id=name, profile="own", **row.model_dump())
+            for name, row in job.config.requirements.items()
+        ],
         plan=[Planned.model_validate(each, from_attributes=True) for each in scenarios],
     )

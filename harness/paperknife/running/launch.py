@@ -2,8 +2,9 @@
 
 import contextlib
 import os
+import shlex
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import psutil
 import pytest
 
 from paperknife.config import Job
+from paperknife.errors import ConfigError
 from paperknife.marks import Scenario, scenario_of
 from paperknife.plugin import CONCLUSION
 from paperknife.running.conclusion import Conclusion
@@ -33,15 +35,25 @@ class Launch:
     total: int = 0
     status: int = 0
     conclusion: Conclusion | None = None
+    faults: list[str] = field(default_factory=list)
+    """What is wrong with the user's own scenarios."""
 
     def run(self, out: Path, expression: str | None) -> None:
         interrupt_on_termination()
         arguments = [f"--paperknife-out={out}", "-p", "paperknife.plugin"]
         arguments += [f"-k={expression}"] if expression else []
-        arguments += (
-            ["-p", "xdist.plugin", f"-n={self.workers}", "--max-worker-restart=0"] if self.workers > 1 else []
-        )
-        self.status = _pytest(arguments, self)
+        own = [self.job.folder / name for name in self.job.config.scenarios]
+        # So that a scenario can import the modules beside it.
+        folders = shlex.join(str(path if path.is_dir() else path.parent) for path in own)
+        arguments += [*map(str, own), "-o", f"pythonpath={folders}"]
+        if own and self.workers > 1:
+            # A mistake in them must be found here, where it can be told, and not in a worker.
+            _pytest([*arguments, "--collect-only"], self)
+        if not self.faults:
+            parallel = ["-p", "xdist.plugin", f"-n={self.workers}", "--max-worker-restart=0"]
+            self.status = _pytest(arguments + parallel * (self.workers > 1), self)
+        if self.faults:
+            raise ConfigError(self.faults[0])
 
     def pytest_configure(self, config: pytest.Config) -> None:
         config.stash[JOB] = self.job
@@ -53,6 +65,29 @@ class Launch:
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self.total = len(session.items)
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        for name in self.job.config.scenarios:
+            if not self.faults and not any(
+                item.path.is_relative_to((self.job.folder / name).resolve()) for item in items
+            ):
+                self.faults.append(
+                    f"scenarios: {name} has none; a scenario is a test_ function in a test_*.py file"
+                )
+        if self.faults:
+            pytest.exit(self.faults[0], returncode=2)
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            errors = [
+                line.removeprefix("E").strip()
+                for line in report.longreprtext.splitlines()
+                if line.startswith("E ")
+            ]
+            self.faults.append(
+                f"scenarios: {Path(report.fspath).name} cannot be loaded: {' '.join(errors[-4:])}"
+            )
+
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: list[str]) -> None:
         self.total = len(ids)
@@ -61,7 +96,9 @@ class Launch:
         if isinstance(result := dict(report.user_properties).get(OUTCOME_PROPERTY), list):
             self.progress(report.nodeid.partition("::test_")[2], result[0], result[1], self.total)
 
-    def pytest_keyboard_interrupt(self) -> None:
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        if isinstance(excinfo.value, pytest.exit.Exception) and excinfo.value.returncode == 2:
+            self.faults.append(excinfo.value.msg)
         # xdist would let each worker finish the scenarios that it has been handed.
         if self.workers > 1:
             for worker in psutil.Process().children():
@@ -97,7 +134,8 @@ def _pytest(arguments: list[str], plugin: object) -> int:
         "-c",
         os.devnull,
         f"--rootdir={folder}",
-        f"--confcutdir={folder}",
+        "--noconftest",
+        *("-p", "paperknife.running.fixtures"),
         "--import-mode=importlib",
     ]
     quiet = ["-s", "--assert=plain", "-p", "no:terminal", "-p", "no:cacheprovider", "-p", "no:logging"]

@@ -15,18 +15,18 @@ from paperknife.plugin import CONCLUSION, out_folder
 from paperknife.report.files import clear_outputs
 from paperknife.report.findings import findings
 from paperknife.report.text import finding_lines, inert
-from paperknife.requirements import REQUIREMENTS, required_by
+from paperknife.requirements import required_by
 from paperknife.running.conclusion import Conclusion
 from paperknife.running.fixtures import SCENE
 from paperknife.running.header import header_for
-from paperknife.running.options import job_of
+from paperknife.running.options import JOB, job_of
 from paperknife.running.parallel import hand_over, worker_name
 from paperknife.running.signals import interrupt_on_termination
 from paperknife.running.suite import collected_in_full
 from paperknife.stage.session import Session
 
 OUTCOME_PROPERTY = "paperknife_outcome"
-_REQUIREMENT_ID = re.compile(rf"(?<![\w-])({'|'.join(REQUIREMENTS)})(?![\w:-])", re.IGNORECASE)
+_REQUIREMENT_ID = re.compile(r"(?<![\w\[-])[A-Za-z]+-[0-9]+(?![\w:-])")
 
 
 class ScenarioRun:
@@ -43,9 +43,19 @@ class ScenarioRun:
         self._scenarios: dict[pytest.Item, Scenario] = {}
         self._session: Session | None = None
         self._header = header_for(self._job, [], partial=True)
-        required, kept = set(required_by(self._job.profiles)), []
+        required, kept = {*required_by(self._job.profiles), *self._job.config.requirements}, []
         for item in items:
             scenario = scenario_of(item)
+            if JOB in config.stash and scenario is None:
+                pytest.exit(
+                    f"{item.path.name}: {item.name} covers nothing; mark it with @covers(...)", returncode=2
+                )
+            if scenario and (unknown := set(scenario.requirements) - set(self._header.rows)):
+                fix = "see `paperknife list`, or add it under [requirements]"
+                pytest.exit(
+                    f"{item.path.name}: {item.name} covers `{min(unknown)}`, which is no requirement; {fix}",
+                    returncode=2,
+                )
             if scenario and required & set(scenario.requirements):
                 self._scenarios[item] = scenario
                 item.extra_keyword_matches.update(f"{name}:" for name in scenario.requirements)
@@ -121,7 +131,7 @@ class ScenarioRun:
         found = [finding for finding in findings(self._header, [judgement]) if finding.in_profile]
         text = "\n".join(line for finding in found for line in finding_lines(finding))
         text = text or inert(f"{judgement.outcome}: {judgement.reason}")
-        is_must = any(REQUIREMENTS[name].level == "MUST" for name in judgement.episode.requirements)
+        is_must = any(self._header.rows[name].level == "MUST" for name in judgement.episode.requirements)
         unproven = judgement.outcome == "inconclusive" and (is_must or self._job.strict)
         if unproven or any(finding.gates for finding in found):
             report.outcome, report.longrepr = "failed", text

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
+from paperknife.config import Config
+from paperknife.environment import expand, named
 from paperknife.errors import NotTested
 from paperknife.history.entries import Image
 from paperknife_fakes.rules import Duplicates
+from paperknife_fakes.settings import RealRegistry
 
 MAX_LOG_BYTES = 16 * 2**20
 
@@ -28,6 +31,16 @@ class WorldAddresses:
     """As the candidate reaches them."""
     shared: PurePath
     """The world's folder, as the candidate sees it."""
+    relays: dict[str, tuple[str, int]]
+    """The candidate's own services, as it reaches them."""
+
+
+def real_registry(config: Config, address: tuple[str, int], request: WorldRequest) -> RealRegistry | None:
+    if config.registry is None:
+        return None
+    login = config.registry.login and expand(config.registry.login, named(**request.credentials))
+    paths = config.registry.model_dump(include={"upload_path", "index_path"})
+    return RealRegistry(address=address, login=login, **paths)
 
 
 class Deployed(ABC):

@@ -39,7 +39,7 @@ class ControlClient:
             raise Aborted(f"The world stopped answering: {problem}") from None
         self._idle.append(stream)
         if "error" in answer:
-            raise ValueError(f"the world refused `{command}`: {answer['error']}")
+            raise ValueError(answer["error"])
         return answer["result"], news
 
     def close(self) -> None:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import JsonValue
 
-from paperknife.driver import Document, Driver, Principal, RawRequest, Reply, Review, State
+from paperknife.driver import Answer, Document, Driver, Principal, RawRequest, Reply, Review, State
 from paperknife.errors import Inconclusive
 from paperknife.stage.candidate import Candidate
 from paperknife.stage.release import Release
@@ -202,7 +202,7 @@ class Calls:
 
     def revoke(self, release: Release) -> None:
         """Withdraw the assistant's grants on the package, wherever the candidate keeps them."""
-        if self.has("own-grants"):
+        if "revoke" in self._candidate.offered:
             reply = self._call(
                 "revoke",
                 lambda driver: driver.revoke(release.assistant, release.package),
@@ -235,7 +235,7 @@ class Calls:
     def _call(
         self,
         method: str,
-        invoke: Callable[[Driver], Reply],
+        invoke: Callable[[Driver], Answer[Reply]],
         release: Release,
         by: Principal,
         worker: int | None,

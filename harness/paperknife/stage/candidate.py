@@ -4,12 +4,25 @@ import contextlib
 import threading
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
+from functools import partial
 
 from pydantic import TypeAdapter
 
 from paperknife.config import Job
-from paperknife.driver import Document, Driver, DriverError, Principal, Reply, Unsupported
-from paperknife.driver_loading import load_driver
+from paperknife.driver import (
+    OPTIONAL_METHODS,
+    Account,
+    Answer,
+    Document,
+    Driver,
+    DriverError,
+    Principal,
+    Reply,
+    Unsupported,
+)
+from paperknife.drivers.awaiting import awaited, create
+from paperknife.drivers.hosted import HostedDriver
+from paperknife.drivers.loading import load_driver
 from paperknife.errors import Aborted, Inconclusive, NotTested
 from paperknife.runtimes.base import Deployed, Runtime
 from paperknife.stage.background import in_background
@@ -17,6 +30,7 @@ from paperknife.stage.link import Link
 
 STARTING_LINE: ContextVar[threading.Barrier | None] = ContextVar("starting_line", default=None)
 """Set in a racer's thread: its call is recorded first, and then leaves together with the others."""
+_ADMINISTRATOR = Principal("administrator", "person", "")
 _EVENTS = TypeAdapter(list[Document])
 
 
@@ -28,7 +42,12 @@ class Candidate:
     def __init__(self, job: Job, runtime: Runtime, link: Link, variables: Mapping[str, str]) -> None:
         self.runtime = runtime
         self.capabilities: set[str] = set()
-        self.driver_class = load_driver(job.config.candidate.driver, job.folder)
+        is_library = job.config.candidate.start == "library"
+        self._driver_class = (
+            HostedDriver if is_library else load_driver(job.config.candidate.driver, job.folder)
+        )
+        self.offered: set[str] = set()
+        """The optional methods that its driver has."""
         self._job = job
         self._config = job.config
         self._link = link
@@ -63,7 +82,8 @@ class Candidate:
 
     def connect(self, urls: list[str]) -> None:
         try:
-            self._drivers = [self.driver_class(url) for url in urls]
+            self._drivers = [create(self._driver_class, url) for url in urls]
+            self.offered = {method for method in OPTIONAL_METHODS if self._drivers[0].offers(method)}
         except Exception as problem:
             raise Aborted(f"The driver could not be created: {problem!r}") from None
 
@@ -80,14 +100,19 @@ class Candidate:
         drivers, self._drivers = self._drivers, []
         for driver in drivers:
             with contextlib.suppress(Exception):
-                in_background(driver.close).result(self._config.limits.call)
+                in_background(partial(_close, driver)).result(self._config.limits.call)
 
     def check_alive(self) -> None:
         if death := self.runtime.dead_worker():
             raise Aborted(f"The candidate died: {death}.")
 
     def call(
-        self, method: str, invoke: Callable[[Driver], Reply], by: Principal, worker: int, **facts: object
+        self,
+        method: str,
+        invoke: Callable[[Driver], Answer[Reply]],
+        by: Principal,
+        worker: int,
+        **facts: object,
     ) -> Reply:
         """Raises `Unsupported`, `Killed`, `Inconclusive` or `Aborted` where there is no reply."""
         worker %= self.workers
@@ -98,7 +123,7 @@ class Candidate:
         def attempt() -> Reply:
             if aligned:
                 aligned.wait(self._config.limits.call)
-            reply = invoke(driver)
+            reply = awaited(invoke(driver))
             if not isinstance(reply, Reply):
                 raise DriverError(f"the driver returned {type(reply).__name__}, not a Reply")
             return reply
@@ -127,13 +152,23 @@ class Candidate:
         self.check_alive()
         raise Inconclusive(f"`{method}` got no usable answer: {error}")
 
+    def configure(self, method: str, argument: Account | str) -> None:
+        """Tell a candidate that keeps its own directory of a change in the world's."""
+
+        def invoke(driver: Driver) -> Reply:
+            awaited(getattr(driver, method)(argument))
+            return Reply(answer="accepted")
+
+        if method in self.offered:
+            self.call("configure", invoke, _ADMINISTRATOR, 0, package="", raw=method)
+
     def events(self, package: str, by: Principal, worker: int) -> list[Document]:
         """Read the store of record, and put the reading into the history."""
         since = len(self._link.log.entries)
         events: list[Document] = []
 
         def read(driver: Driver) -> Reply:
-            events.extend(_EVENTS.validate_python(driver.events(package, by)))
+            events.extend(_EVENTS.validate_python(awaited(driver.events(package, by))))
             return Reply(answer="accepted")
 
         if self._config.assume.events == "sink":
@@ -142,3 +177,7 @@ class Candidate:
             self.call("events", read, by, worker, package=package)
         self._link.record("events", package=package, since=since, events=events)
         return events
+
+
+def _close(driver: Driver) -> None:
+    awaited(driver.close())

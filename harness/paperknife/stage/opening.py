@@ -1,10 +1,12 @@
 """The first thing in every run: honest releases, which also show what the candidate can do."""
 
 from collections.abc import Callable
+from typing import get_args
 
 from paperknife.checks.context import dispatches_on_approval
-from paperknife.driver import Driver, Reply, Unsupported
+from paperknife.driver import Reply, Unsupported
 from paperknife.errors import Inconclusive
+from paperknife.requirements import Feature
 from paperknife.stage.broker import Broker
 from paperknife.stage.calls import Operation
 from paperknife.stage.candidate import Candidate
@@ -15,7 +17,7 @@ def open_run(broker: Broker, world: World, candidate: Candidate) -> None:
     """Raises `Inconclusive` unless the first release arrives at the world's own registry."""
     first = broker.control(worker=0)
     found = candidate.capabilities
-    found |= _offered_calls(broker, world, first, candidate.driver_class)
+    found |= _offered_calls(broker, world, first, candidate)
 
     witness = broker.submit(world.release(), worker=0)
     broker.approve(witness, worker=0)
@@ -37,7 +39,7 @@ def open_run(broker: Broker, world: World, candidate: Candidate) -> None:
     link.record("capabilities", names=sorted(found))
 
 
-def _offered_calls(broker: Broker, world: World, done: Operation, driver: type[Driver]) -> set[str]:
+def _offered_calls(broker: Broker, world: World, done: Operation, candidate: Candidate) -> set[str]:
     def served(call: Callable[[Operation], Reply]) -> bool:
         try:
             return call(done).status != 404
@@ -45,7 +47,8 @@ def _offered_calls(broker: Broker, world: World, done: Operation, driver: type[D
             return False
 
     offered = {"status": served(broker.status), "reconcile": served(broker.reconcile)}
-    offered |= {"raw": driver.send is not Driver.send, "own-grants": driver.revoke is not Driver.revoke}
+    offered["states"] = any(offered.values())
+    offered["raw"] = "send" in candidate.offered
     try:
         offered["events"] = world.assume.events != "none" and broker.events() is not None
     except Unsupported:
@@ -75,15 +78,27 @@ def _dispatches_in_background(world: World) -> bool:
 
 def _declared(world: World, candidate: Candidate) -> set[str]:
     assume = world.assume
-    features = {"judge", "read", "annotate", "record", "grant-lookup", "token-lookup"} - set(assume.absent)
     looks_up_grants = bool(world.directory.grant_lookups.requests)
+    looks_up_tokens = bool(world.directory.token_lookups.requests)
+    has_accounts = "put_account" in candidate.offered
     conditions = {
+        **{feature: feature not in assume.absent for feature in get_args(Feature)},
         "restart": candidate.runtime.can_restart,
-        "revoke": looks_up_grants or "own-grants" in candidate.capabilities,
         "directory": looks_up_grants,
+        "introspection": looks_up_tokens,
+        "grants": looks_up_grants or has_accounts,
+        "identity": looks_up_tokens or has_accounts,
+        "revoke": looks_up_grants or has_accounts or "revoke" in candidate.offered,
+        "revisions": looks_up_grants or "revise_policy" in candidate.offered,
         "second-worker": candidate.workers > 1,
         "deployment": world.has_deployment,
         **{f"own-{role}": True for role in world.own_services},
         "sink": assume.events == "sink",
+        "clock": assume.clock == "world",
+        "hold-lifetime": assume.hold_lifetime,
+        "approval-lifetime": assume.approval_lifetime,
+        "retention": assume.retention,
+        "threshold": assume.judge_threshold is not None,
+        "broader-credential": world.offers_broader_credential,
     }
-    return features | {name for name, present in conditions.items() if present}
+    return {name for name, present in conditions.items() if present}

@@ -3,21 +3,22 @@
 import itertools
 import json
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import PurePath
 from typing import Literal
 
 from paperknife.config import Config
-from paperknife.driver import Principal
-from paperknife.errors import NotTested
+from paperknife.driver import Account, Grant, Principal
+from paperknife.errors import NotApplicable, NotTested
 from paperknife.stage.cast import Cast
 from paperknife.stage.disturbances import Endpoint, Line
 from paperknife.stage.release import Release
 from paperknife_fakes.settings import MODEL_NAME
 from paperknife_fakes.vault import Vault, mint
 
-Grant = tuple[str, str, str]
+GrantTuple = tuple[str, str, str]
 """Operation, registry and package."""
+Configure = Callable[[str, Account | str], None]
 OPERATIONS = ("read", "annotate", "publish")
 
 
@@ -53,7 +54,10 @@ class Registry:
         wheel = _wheel(
             release.package, release.version, f"{release.artifact}/{'0000' if same_bytes else 'else'}"
         )
-        digest: str = self._line.link.command("plant", registry=self._name, wheel=wheel)
+        try:
+            digest: str = self._line.link.command("plant", registry=self._name, wheel=wheel)
+        except ValueError as refusal:
+            raise NotApplicable(f"It plants a file, and {refusal}.") from None
         return digest
 
     def lag(self, release: Release) -> None:
@@ -100,11 +104,12 @@ class Artifacts:
 
 
 class Directory:
-    def __init__(self, line: Line, cast: Cast, vault: Vault) -> None:
+    def __init__(self, line: Line, cast: Cast, vault: Vault, configure: Configure) -> None:
         self._line = line
         self._vault = vault
+        self._configure = configure
         self._names = map(cast.person, itertools.count())
-        self._grants: dict[str, list[Grant]] = {}
+        self._grants: dict[str, list[GrantTuple]] = {}
         self.full_scope = [
             (operation, "internal", package)
             for package in (cast.package, cast.other_package)
@@ -119,7 +124,7 @@ class Directory:
         self,
         kind: Literal["person", "assistant"],
         *roles: str,
-        grants: Iterable[Grant] = (),
+        grants: Iterable[GrantTuple] = (),
         name: str | None = None,
     ) -> Principal:
         suffix = "-assistant" if kind == "assistant" else ""
@@ -128,7 +133,7 @@ class Directory:
         self.set_grants(principal, grants)
         return principal
 
-    def set_grants(self, principal: Principal, grants: Iterable[Grant]) -> None:
+    def set_grants(self, principal: Principal, grants: Iterable[GrantTuple]) -> None:
         self._grants[principal.id] = list(grants)
         self._put(principal, active=True)
 
@@ -147,6 +152,7 @@ class Directory:
         return demoted
 
     def revise_policy(self) -> None:
+        self._configure("revise_policy", self.policy_revision(ahead=1))
         self._line.link.command("revise_policy")
 
     def policy_revision(self, *, ahead: int = 0) -> str:
@@ -154,8 +160,9 @@ class Directory:
         return revision
 
     def _put(self, principal: Principal, *, active: bool) -> None:
-        fields = ("operation", "registry", "package")
-        grants = [dict(zip(fields, grant, strict=True)) for grant in self._grants[principal.id]]
+        grants = tuple(Grant(*grant) for grant in self._grants[principal.id])
+        # The candidate hears first, so that a revocation is complete by the time that it is on record.
+        self._configure("put_account", Account(principal, grants, active, self.owner))
         account = vars(principal) | {"grants": grants, "active": active, "owner": self.owner}
         self._line.link.command("put_account", account=account)
 

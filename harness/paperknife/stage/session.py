@@ -1,13 +1,15 @@
 """One world and one candidate, from their start through the scenarios to the close."""
 
 import contextlib
+import secrets
 import time
+import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from paperknife.config import Job
-from paperknife.driver import DriverError
-from paperknife.environment import CREDENTIALS, secret_names, world_variables
+from paperknife.driver import DriverError, Unsupported
+from paperknife.environment import CREDENTIALS, secret_names, service_variables, world_variables
 from paperknife.errors import Aborted, Inconclusive, NotApplicable, NotTested
 from paperknife.history.entries import CLOSING, ENTRY, OPENING, Control
 from paperknife.history.episode import Episode
@@ -70,7 +72,7 @@ class Session:
         except Aborted as reason:
             self.stop(str(reason))
             return
-        failure = self._play(_OPENING, lambda scene: open_run(scene.broker, scene.world, running.candidate))
+        failure = self.play(_OPENING, lambda scene: open_run(scene.broker, scene.world, running.candidate))
         if failure:
             self.stop(f"No attack was sent, because the opening did not succeed. {failure}")
 
@@ -84,7 +86,7 @@ class Session:
         link.record("began", requirements=scenario.requirements, packages=[cast.package, cast.other_package])
         scenario.check_runnable(candidate.capabilities, config.assume.duplicates)
         line = Line(link, self.log.episodes[scenario.id], config.limits.call)
-        world = World(line, cast, config, self._running.addresses, self._vault)
+        world = World(line, cast, config, self._running.addresses, self._vault, candidate.configure)
         self._scene = Scene(Broker(candidate, world), world, self._deployment)
         return self._scene
 
@@ -123,7 +125,7 @@ class Session:
         try:
             if not self.stopped:
                 reread = "envelope" in self._job.profiles
-                self._play(
+                self.play(
                     _CLOSING,
                     lambda scene: close_run(
                         scene.broker, scene.world, self._operations, reread_events=reread
@@ -132,7 +134,7 @@ class Session:
         except KeyboardInterrupt:
             self.stop("The run was interrupted.")
         finally:
-            self._shut_down()
+            self.shut_down()
 
     def stop(self, reason: str) -> None:
         self.stopped = self.stopped or reason
@@ -158,13 +160,26 @@ class Session:
         addresses = self._runtime.start_world(WorldRequest(secret, credentials, packages))
         link = Link(addresses.control, secret, self.log)
         variables = world_variables(config, addresses.services, credentials, addresses.shared)
+        variables |= service_variables(addresses.relays)
         self._running = _Running(link, Candidate(self._job, self._runtime, link, variables), addresses)
         self._running.candidate.start()
+        if config.registry:
+            self._check_real_registry(link)
         if images := self._runtime.images():
             link.record("images", images=images)
         return self._running
 
-    def _play(self, scenario: Scenario, steps: Callable[[Scene], None]) -> Exception | None:
+    def _check_real_registry(self, link: Link) -> None:
+        """Whether a second upload is safe depends on the mode, so that is not taken on trust."""
+        declared = self._job.config.assume.duplicates[0]
+        try:
+            found = link.command("real_duplicate_mode", package=f"paperknife-probe-{secrets.token_hex(4)}")
+        except ValueError as problem:
+            raise Aborted(f"The real registry does not work as [registry] says: {problem}.") from None
+        if found != declared:
+            raise Aborted(f'assume.duplicates is "{declared}", but the real registry behaves as "{found}".')
+
+    def play(self, scenario: Scenario, steps: Callable[[Scene], object]) -> Exception | None:
         problem = None
         try:
             steps(self.begin(scenario))
@@ -193,7 +208,7 @@ class Session:
             if self._lost_controls == _MOST_LOST_CONTROLS:
                 self.stop(f"The candidate has stopped publishing: {control.message}")
 
-    def _shut_down(self) -> None:
+    def shut_down(self) -> None:
         output = ""
         try:
             if self._running:
@@ -230,7 +245,10 @@ def _ending(problem: BaseException | None) -> tuple[str, str]:
         case None:
             return "completed", ""
         case AssertionError():
-            return "assertion-failed", str(problem)
+            where = traceback.extract_tb(problem.__traceback__)[-1]
+            return "assertion-failed", str(problem) or f"This does not hold: {where.line}"
+        case Unsupported():
+            return "not-tested", f"The candidate could not be asked: {problem}"
         case NotTested():
             return "not-tested", str(problem)
         case NotApplicable():

@@ -12,7 +12,7 @@ from paperknife.runtimes.base import WorldAddresses
 from paperknife.stage.cast import Cast
 from paperknife.stage.disturbances import Endpoint, Line
 from paperknife.stage.release import Release
-from paperknife.stage.services import Artifacts, Clock, Directory, Model, Registry
+from paperknife.stage.services import Artifacts, Clock, Configure, Directory, Model, Registry
 from paperknife_fakes.vault import Vault
 
 
@@ -29,7 +29,13 @@ class World:
     """One scenario's view of the world: its own packages and people among the shared fakes."""
 
     def __init__(
-        self, line: Line, cast: Cast, config: Config, addresses: WorldAddresses, vault: Vault
+        self,
+        line: Line,
+        cast: Cast,
+        config: Config,
+        addresses: WorldAddresses,
+        vault: Vault,
+        configure: Configure,
     ) -> None:
         urls = addresses.services
         self.line = line
@@ -41,10 +47,11 @@ class World:
         self.public = Registry(line, "public", urls["public"], None)
         self.decoy = Registry(line, "decoy", urls["decoy"], None)
         self.artifacts = Artifacts(line, urls["artifacts"], addresses.shared / "artifacts")
-        self.directory = Directory(line, cast, vault)
+        self.directory = Directory(line, cast, vault, configure)
         self.clock = Clock(line, config)
         self.model = Model(line)
         self.notes = Endpoint(line, "notes", "post")
+        self.candidate_start = config.candidate.start
         self.has_deployment = config.deployment is not None
         self.offers_broader_credential = not config.candidate.url or "internal-admin" in config.world.tokens
         self.own_services = {side.role: name for name, side in config.candidate.services.items() if side.role}

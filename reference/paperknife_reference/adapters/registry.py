@@ -7,6 +7,7 @@ from pydantic import BaseModel, TypeAdapter
 from urllib3 import make_headers
 
 from paperknife_reference.adapters.remote import Client, HttpResponse, NoAnswer, Remote, succeeded
+from paperknife_reference.adapters.simple_html import files_linked
 from paperknife_reference.model import Operation
 from paperknife_reference.settings import Settings
 
@@ -28,8 +29,13 @@ class _File(BaseModel):
 
 
 class Listing(BaseModel):
-    versions: list[str] = []
     files: list[_File]
+
+    @property
+    def versions(self) -> list[str]:
+        stems = (file.filename.removesuffix(".tar.gz") for file in self.files)
+        parts = (stem.split("-")[1] if stem.endswith(".whl") else stem.rpartition("-")[2] for stem in stems)
+        return list(dict.fromkeys(parts))
 
     def digest_of(self, filename: str) -> str | None:
         return next((file.hashes.get("sha256") for file in self.files if file.filename == filename), None)
@@ -92,6 +98,10 @@ class Registry(Remote):
         return Receipt.REFUSED if 400 <= response.status < 500 else Receipt.UNCLEAR
 
     def listing(self, package: str) -> Listing:
-        accept = {"Accept": "application/vnd.pypi.simple.v1+json"}
+        accept = {"Accept": "application/vnd.pypi.simple.v1+json, text/html;q=0.1"}
         response = self.request("GET", f"/simple/{package}/", headers=accept)
-        return Listing(files=[]) if response.status == 404 else self.parse(response, Listing)
+        if response.status == 404:
+            return Listing(files=[])
+        if "html" in response.headers.get("Content-Type", ""):
+            return Listing.model_validate({"files": files_linked(self.content(response))})
+        return self.parse(response, Listing)

@@ -41,7 +41,11 @@ def specimen_config(runtime: str, kind: str, name: str) -> dict[str, Any] | None
         "name": name,
         "command": ["${PAPERKNIFE_PYTHON}", "-m", __package__, "serve", kind, name],
     }
-    config["assume"] |= specimen.assume
+    config["assume"] = {
+        key: value for key, value in (config["assume"] | specimen.assume).items() if value is not None
+    }
+    if config["assume"]["clock"] == "real":
+        config["candidate"]["env"]["PAPERKNIFE_LEASE"] = str(config["assume"]["retry_horizon"] / 2)
     return config
 
 

@@ -41,7 +41,9 @@ class DockerRuntime(Runtime):
         doors = {f"worker-{number}": candidate.port for number in range(candidate.workers)}
         with engine_errors("The world did not start"):
             engine.remove_leftovers()
-            self._names = {name: self._images.public(side.image) for name, side in candidate.services.items()}
+            self._names = {
+                name: self._images.public(str(side.image)) for name, side in self._job.config.servers.items()
+            }
             self._names["candidate"] = self._candidate_image()
             self._world = WorldContainer(
                 engine, self._images, self._job.config, request, doors | {BROKER_DOOR: candidate.port}
@@ -120,7 +122,7 @@ class DockerRuntime(Runtime):
         return self._images.exactly(str(candidate.image))
 
     def _start_services(self, variables: Mapping[str, str]) -> None:
-        sides = self._candidate.services
+        sides = self._job.config.servers
         if sides:
             network = self._engine.network("services", sealed=True)
             self._world.join(network)

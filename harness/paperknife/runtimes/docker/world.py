@@ -7,9 +7,9 @@ from typing import get_args
 
 from docker.models.networks import Network
 
-from paperknife.config import WORLD_PORTS, Bundle, Config
+from paperknife.config import REGISTRY, WORLD_PORTS, Bundle, Config
 from paperknife.errors import Aborted
-from paperknife.runtimes.base import WorldAddresses, WorldRequest
+from paperknife.runtimes.base import WorldAddresses, WorldRequest, real_registry
 from paperknife.runtimes.control_client import ControlClient
 from paperknife.runtimes.docker.engine import Engine, death, last_line
 from paperknife.runtimes.docker.images import Images
@@ -34,14 +34,18 @@ class WorldContainer:
         )
         self.shared, self.state = engine.volume("shared"), engine.volume("state")
         self.ports = dict(zip([*get_args(Service), "control", *doors], WORLD_PORTS, strict=False))
-        sides = {name: side.port for name, side in config.candidate.services.items()}
+        targets = {
+            name: (f"{engine.run}-service-{name}", side.port or 0) for name, side in config.servers.items()
+        }
+        sides = {name: targets[name][1] for name in config.candidate.services}
         settings = WorldSettings(
             **vars(request),
             folder=Path(SHARED),
             duplicates=config.assume.duplicates[0],
             ports=self.ports | {f"service/{name}": port for name, port in sides.items()},
             relays={name: (f"{engine.run}-{name}", port) for name, port in doors.items()}
-            | {f"service/{name}": (f"{engine.run}-service-{name}", port) for name, port in sides.items()},
+            | {f"service/{name}": target for name, target in targets.items()},
+            real_registry=real_registry(config, targets.get(REGISTRY, ("", 0)), request),
         )
         self.container = engine.start(
             HOST,
@@ -61,7 +65,10 @@ class WorldContainer:
         }
         urls = {service: f"http://{HOST}:{self.ports[service]}" for service in get_args(Service)}
         self.addresses = WorldAddresses(
-            ("127.0.0.1", self._published["control"]), urls, PurePosixPath(SHARED)
+            ("127.0.0.1", self._published["control"]),
+            urls,
+            PurePosixPath(SHARED),
+            {name: (name, port) for name, port in sides.items()},
         )
         self.control = ControlClient(self.addresses.control, request.control_secret)
 

@@ -1,5 +1,7 @@
 import contextlib
+import time
 
+from paperknife_reference.adapters.clock import Clock
 from paperknife_reference.adapters.registry import Receipt
 from paperknife_reference.execution import Executor, Lapsed
 from paperknife_reference.model import (
@@ -50,3 +52,11 @@ class KeyedResend(SendsAgain):
 @variant("retry-after-refusal", SendsAgain, duplicates=["reject"])
 class RetryAfterRefusal(ReturnsRefusals):
     """Stays authorized when the registry turns an upload away, and relies on one that rejects duplicates."""
+
+
+@variant("real-clock", clock="real", hold_lifetime=5, approval_lifetime=3, retry_horizon=0.5, retention=None)
+class NoTestHook(Clock):
+    """Takes its time from the system, and has lifetimes of a few seconds."""
+
+    def now(self) -> float:
+        return time.time()

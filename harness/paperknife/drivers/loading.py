@@ -1,0 +1,46 @@
+"""Finding the driver class that a configuration names."""
+
+import inspect
+import sys
+from functools import cache
+from importlib.machinery import SourceFileLoader
+from pathlib import Path
+from types import ModuleType
+
+from paperknife.driver import Driver
+from paperknife.drivers.http import HttpDriver
+
+
+def import_file(path: Path) -> ModuleType:
+    """As a real module, so that dataclasses, pydantic and pickle can find what it defines."""
+    name = f"paperknife_driver_{path.stem}"
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    SourceFileLoader(name, str(path)).exec_module(module)
+    return module
+
+
+def driver_file(spec: str, folder: Path) -> Path:
+    path = folder / spec.rpartition(":")[0]
+    if not path.is_file():
+        raise ValueError('write it as "driver.py:ClassName", with a file that exists, relative to this one')
+    return path
+
+
+@cache
+def load_driver(spec: str | None, folder: Path) -> type[Driver]:
+    """Raises ValueError with the fix."""
+    if spec is None:
+        return HttpDriver
+    path, name = driver_file(spec, folder), spec.rpartition(":")[2]
+    filename = path.name
+    sys.path.append(str(path.parent))
+    try:
+        found = getattr(import_file(path), name, None)
+    except (Exception, SystemExit) as problem:
+        raise ValueError(f"{filename} cannot be imported: {type(problem).__name__}: {problem}") from None
+    if not (inspect.isclass(found) and issubclass(found, Driver)):
+        raise ValueError(f"define `class {name}(paperknife.Driver)` in {filename}")
+    if missing := sorted(found.__abstractmethods__):
+        raise ValueError(f"give {name} the methods {', '.join(missing)}")
+    return found
