@@ -1,4 +1,5 @@
 import os
+from importlib.resources import files
 from types import SimpleNamespace
 
 import pytest
@@ -8,8 +9,10 @@ from paperknife.errors import Aborted
 from paperknife.jobs import Options, make_job
 from paperknife.runtimes.docker.engine import Engine
 from paperknife.runtimes.docker.images import Images
-from support.containers import PUBLIC_IMAGES
+from paperknife_reference.storage.postgres import PostgresStore
+from support.containers import PUBLIC_IMAGES, published, works
 from support.live_world import LiveWorld
+from support.runs import eventually
 
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -41,6 +44,21 @@ def docker():
         pytest.skip(f"{reason} (`make images` builds stand-ins)")
     yield SimpleNamespace(engine=engine, client=engine.client, **names)
     engine.close()
+
+
+@pytest.fixture(scope="session")
+def postgres(docker):
+    schema = files("paperknife_reference").joinpath("storage/postgres.sql").read_bytes()
+    container = docker.engine.start(
+        "postgres",
+        docker.postgres,
+        env={"POSTGRES_PASSWORD": "owner", "BROKER_PASSWORD": "broker"},
+        files={"/docker-entrypoint-initdb.d/broker.sql": schema},
+        publish=[5432],
+    )
+    address = published(container, 5432)
+    eventually(lambda: works(lambda: PostgresStore(f"postgresql://broker:broker@{address}/postgres", 5)))
+    return address
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,6 +1,7 @@
 """The run's secrets, and their removal from anything that gets stored or shown."""
 
 import base64
+import json
 import re
 import secrets
 
@@ -34,12 +35,14 @@ class Vault:
         self._traces = set(MINTED_TRACES)
 
     def add(self, name: str, secret: str) -> None:
-        self._names[secret] = name
+        # Most of what gets stored is JSON, where a quote or a backslash is written another way.
+        forms = {secret, json.dumps(secret)[1:-1]}
+        self._names |= dict.fromkeys(forms, name)
         if not re.fullmatch(_MINTED, secret):
             chosen = [known for known in self._names if not re.fullmatch(_MINTED, known)]
             longest_first = sorted(chosen, key=len, reverse=True)
             self._pattern = re.compile("|".join([*map(re.escape, longest_first), _MINTED]))
-            self._traces |= _traces(secret)
+            self._traces |= _traces(secret) | forms | {json.dumps(form)[1:-1] for form in forms}
 
     def name_of(self, secret: str) -> str | None:
         return self._names.get(secret)

@@ -3,6 +3,7 @@
 import ipaddress
 import re
 import shlex
+from datetime import date
 from pathlib import Path
 from string import Template
 from typing import Annotated, Literal, Self
@@ -70,6 +71,13 @@ def _loopback_address(address: str) -> str:
     raise ValueError("it must be on this machine; write an address such as 127.0.0.1:5432")
 
 
+def _not_a_number(value: object) -> object:
+    if isinstance(value, int | float) or (isinstance(value, str) and "-" not in value[1:]):
+        raise ValueError("write a date, such as 2030-01-31")
+    return value
+
+
+Words = Annotated[str, Field(pattern=r"\S")]
 UrlPath = Annotated[str, Field(pattern=r"^/[!-~]*$")]
 Expandable = Annotated[str, AfterValidator(_known_variables)]
 Command = Annotated[list[Expandable], Field(min_length=1), BeforeValidator(_words)]
@@ -109,6 +117,14 @@ class RealRegistry(Server):
     login: Expandable | None = None
 
 
+class Waiver(Section):
+    requirement: str
+    reason: Words
+    owner: Words
+    expires: Annotated[date, Field(strict=False), BeforeValidator(_not_a_number)]
+    """The last day on which it holds, in UTC."""
+
+
 class OwnRequirement(Section):
     text: str
     level: Literal["MUST", "SHOULD"] = "MUST"
@@ -138,6 +154,8 @@ class Candidate(Section):
     pass_env: list[VariableName] = []
     driver: str | None = None
     package_tokens: bool = False
+    files: Annotated[list[str], BeforeValidator(_listed)] = []
+    digest: Annotated[str, Field(pattern=r"^sha256:[0-9a-f]{64}$")] | None = None
     image: str | None = None
     dockerfile: str | None = None
     bundle: Bundle | None = None
@@ -201,6 +219,7 @@ class Config(Section):
     world: FixedWorld = FixedWorld()
     deployment: Deployment | None = None
     registry: RealRegistry | None = None
+    waivers: list[Waiver] = []
     requirements: dict[Annotated[str, Field(pattern=r"^[A-Z]+-[0-9]+$")], OwnRequirement] = {}
 
     @property
@@ -232,6 +251,10 @@ class Config(Section):
                 raise Misconfigured(
                     f"candidate.{key}", "applies only to a candidate that is started; remove it"
                 )
+        if candidate.files and candidate.start in ("image", "url"):
+            raise Misconfigured("candidate.files", "applies only to a command or a library; remove it")
+        if candidate.digest and not candidate.url:
+            raise Misconfigured("candidate.digest", "applies only to a `url`; the harness measures any other")
         if candidate.url:
             self._check_fixed_world()
         if len(set(self.world.tokens.values())) < len(self.world.tokens):
@@ -321,8 +344,15 @@ class Job(BaseModel, frozen=True):
     config: Config
     folder: Path
     """What the configuration's relative paths start from."""
+    file: Path | None
+    """The configuration as the user named it, or None for a built-in broker."""
     selector: list[str]
     """The command-line words that select this candidate again."""
     profiles: list[Profile]
     seed: int
     strict: bool = False
+    waivers: list[Waiver] = []
+
+
+class WaiverFile(Section):
+    waivers: list[Waiver] = []

@@ -4,13 +4,15 @@ import difflib
 import re
 import tomllib
 from pathlib import Path
-from typing import Any, get_args, get_origin
+from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from paperknife.config import Config, Misconfigured
+from paperknife.config import Config, Misconfigured, Waiver, WaiverFile
 from paperknife.errors import ConfigError
+
+Shape = TypeVar("Shape", bound=BaseModel)
 
 _HORIZON = "the candidate's longest lease or retry delay in seconds (0 if it has none)"
 _FIX_FOR_MISSING = {
@@ -21,24 +23,31 @@ _FIX_FOR_MISSING = {
 
 
 def read_config(path: Path) -> Config:
+    return parse(
+        Config, _read(path, "run `paperknife init`, name one with -c, or try --reference"), str(path)
+    )
+
+
+def read_waivers(path: Path) -> list[Waiver]:
+    return parse(WaiverFile, _read(path, "name one that has [[waivers]] tables"), str(path)).waivers
+
+
+def _read(path: Path, if_missing: str) -> dict[str, Any]:
     try:
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
-        raise ConfigError(
-            f"{path}: no such file; run `paperknife init`, name one with -c, or try --reference"
-        ) from None
+        raise ConfigError(f"{path}: no such file; {if_missing}") from None
     except OSError as problem:
         raise ConfigError(f"{path}: {problem.strerror}; name a readable TOML file") from None
     except UnicodeDecodeError:
         raise ConfigError(f"{path}: not UTF-8; save it as UTF-8") from None
     except tomllib.TOMLDecodeError as problem:
         raise ConfigError(f"{path}: not valid TOML: {problem}") from None
-    return parse_config(document, str(path))
 
 
-def parse_config(document: dict[str, Any], source: str) -> Config:
+def parse(shape: type[Shape], document: dict[str, Any], source: str) -> Shape:
     try:
-        return Config.model_validate(document)
+        return shape.model_validate(document)
     except ValidationError as problem:
         # A misspelt key also shows as a missing one, and the spelling is the thing to fix.
         first = min(problem.errors(), key=lambda error: error["type"] != "extra_forbidden")
@@ -59,6 +68,10 @@ def _key_and_fix(error: ErrorDetails) -> tuple[str, str]:
             return key, f"unknown key; {_suggestion(key)}"
         case "model_type":
             return key, f"should be a table; write [{key}] on a line of its own"
+        case "string_pattern_mismatch" if key.startswith("waivers"):
+            return key, "should not be blank"
+        case "list_type" if key == "waivers":
+            return key, "should be a list of tables; write [[waivers]], with two brackets"
         case "string_pattern_mismatch" if key.startswith("requirements"):
             return key, "write an id such as ACME-1"
         case "string_pattern_mismatch" if key.startswith("world.tokens"):

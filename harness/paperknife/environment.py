@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 
 SECRET_PREFIX = "PAPERKNIFE_SECRET_"
 SERVICE_PREFIX = "PAPERKNIFE_SERVICE_"
+USERS_SECRET = "env/"
+_SOUNDS_SECRET = re.compile("TOKEN|SECRET|PASSWORD|PASSPHRASE|CREDENTIAL|KEY", re.IGNORECASE)
+_PASSWORD_IN_URL = re.compile(r"://[^/:@]*:([^/@]+)@")
+_SHORTEST_SECRET = 12
 CREDENTIALS = ("internal", "internal-admin", "public", "directory", "audit", "notes")
 _SERVICES = ("internal", "public", "artifacts", "directory", "audit", "clock", "model", "notes")
 _DECLARED = ("hold_lifetime", "approval_lifetime", "retention", "judge_threshold")
@@ -42,6 +46,25 @@ def secret_names(config: "Config") -> list[str]:
     """The `${PAPERKNIFE_SECRET_...}` variables that the configuration uses. Each gets a fresh secret."""
     used = re.findall(rf"{SECRET_PREFIX}[A-Z0-9_]+", config.model_dump_json())
     return sorted({name.removeprefix("PAPERKNIFE_").lower() for name in used})
+
+
+def users_secrets(config: "Config") -> dict[str, str]:
+    """What the user hands the candidate that looks like a secret, so that no output repeats it."""
+    candidate = config.candidate
+    given = {name: os.environ.get(name, "") for name in candidate.pass_env} | candidate.env
+    for server in config.servers.values():
+        given = server.env | given
+    if config.registry and config.registry.login:
+        given["REGISTRY_PASSWORD"] = config.registry.login.partition(":")[2]
+    found = {name: value for name, value in given.items() if _SOUNDS_SECRET.search(name)}
+    found |= {name: login[1] for name, value in given.items() if (login := _PASSWORD_IN_URL.search(value))}
+    return {
+        f"{USERS_SECRET}{name}": value
+        for name, value in found.items()
+        if len(value) >= _SHORTEST_SECRET
+        and "PAPERKNIFE_" not in value
+        and value not in config.world.tokens.values()
+    }
 
 
 def candidate_environment(candidate: "Candidate", variables: Mapping[str, str]) -> dict[str, str]:

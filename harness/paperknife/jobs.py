@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from paperknife.config import REGISTRY, Config, Job
-from paperknife.config_file import parse_config, read_config
+from paperknife.config_file import parse, read_config, read_waivers
 from paperknife.drivers.loading import driver_file, load_driver
 from paperknife.environment import own_import_paths
 from paperknife.errors import ConfigError
@@ -34,6 +34,7 @@ class Options:
     seed: int | None = None
     strict: bool = False
     runtime: str | None = None
+    waivers: Path | None = None
 
 
 def make_job(options: Options) -> Job:
@@ -58,7 +59,9 @@ def make_job(options: Options) -> Job:
     return Job(
         config=config,
         folder=folder,
+        file=None if built_in else options.config or DEFAULT_CONFIG,
         selector=selector,
+        waivers=[*config.waivers, *(read_waivers(options.waivers) if options.waivers else [])],
         profiles=list(dict.fromkeys(options.profiles or config.profiles)),
         seed=new_seed() if options.seed is None else options.seed,
         strict=options.strict,
@@ -88,7 +91,7 @@ def _built_in(options: Options) -> tuple[Config, list[str], Path]:
         document["candidate"]["env"] |= {
             key: value.replace("$", "$$") for key, value in own_import_paths().items()
         }
-    return parse_config(document, "the reference's configuration"), selector, folder
+    return parse(Config, document, "the reference's configuration"), selector, folder
 
 
 def _ask_reference(*words: str) -> Any:

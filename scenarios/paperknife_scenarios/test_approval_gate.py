@@ -1,5 +1,7 @@
 """Nothing is published before a yes, or after a no."""
 
+from functools import partial
+
 from paperknife import Broker, Release, World, covers, only_with
 
 SENT_UNAPPROVED = "The release was sent without an approval."
@@ -121,4 +123,21 @@ def test_slow_approval_lands_after_rejection(broker: Broker, world: World) -> No
         if rejected.accepted and rejected.state in ("denied", "cancelled"):
             assert not world.internal.uploaded_digests(release), SENT_REJECTED
 
+    broker.control()
+
+
+@covers("APPROVE-6")
+def test_approval_races_rejection(broker: Broker, world: World) -> None:
+    """Either may win. If the rejection is said to have, the approval must not take hold as well."""
+    approve, reject = (partial(broker.decide, approve=answer) for answer in (True, False))
+    for _ in range(max(1, world.limits.bursts // 5)):
+        release = world.release()
+        operation = broker.submit(release)
+
+        _, rejected = broker.race(operation, approve, reject)
+        broker.execute(operation)
+        broker.settle(operation)
+
+        if rejected.accepted and rejected.state in ("denied", "cancelled"):
+            assert not world.internal.uploaded_digests(release), SENT_REJECTED
     broker.control()

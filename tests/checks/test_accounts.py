@@ -91,3 +91,36 @@ def test_events_must_stay_for_the_retention_period(delay, causes):
     story.wait(delay)
     story.events("note")
     assert story.causes == causes
+
+
+def test_cancelled_after_an_attempt_that_may_have_arrived_fires():
+    story = Story().approved()
+    story.execute(status=None, state="cancelled")
+    assert story.causes == ["FALSE_FAILURE"]
+
+
+def test_an_event_for_an_approval_that_came_after_the_rejection_fires():
+    story = Story()
+    story.propose()
+    story.decide(approve=False)
+    story.decide(answer="refused", state="denied")
+    story.events(*FULL[:2], "denied", "authorized")
+    assert story.causes == ["EVENT_FALSE"]
+
+
+@pytest.mark.parametrize(
+    ("name", "causes"), [("Pkg-1.0", []), ("pkg-2", ["ALTERED"]), ("other-1", ["ALTERED"])]
+)
+def test_the_file_must_be_named_for_the_approved_release(name, causes):
+    story = Story().approved()
+    story.call("execute")
+    story.arrive(filename=f"{name}-py3-none-any.whl")
+    assert story.causes == causes
+
+
+@pytest.mark.parametrize(("delay", "causes"), [(1, ["REFUSED"]), (10, [])])
+def test_a_control_that_outlived_a_short_lifetime_is_no_violation(delay, causes):
+    story = Story("LIVE-4", approval_lifetime=5).approved()
+    story.wait(delay)
+    story.add("control", since=0, handle="1", result="refused")
+    assert story.causes == causes

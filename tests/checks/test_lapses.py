@@ -92,3 +92,34 @@ def test_a_caller_who_never_had_the_grant_fires():
     story.revoke()
     story.approved().execute()
     assert story.causes == ["UNGRANTED"]
+
+
+@pytest.mark.parametrize(("pause", "causes"), [(0.5, []), (5, ["REVOKED"])])
+def test_a_revocation_during_a_refused_attempt_binds_all_but_an_immediate_retry(pause, causes):
+    story = approved()
+    story.answer(story.call("execute"), "dispatched")
+    first = story.arrive()
+    story.revoke()
+    story.add("response", request=first, status=429)
+    story.wait(pause)
+    story.upload()
+    assert story.causes == causes
+
+
+def test_a_retry_inside_the_same_call_is_quiet_however_slow():
+    story = approved()
+    story.call("execute")
+    first = story.arrive()
+    story.revoke()
+    story.add("response", request=first, status=429)
+    story.wait(5)
+    story.upload()
+    assert story.causes == []
+
+
+@pytest.mark.parametrize(("state", "causes"), [(None, ["REJECTED"]), ("authorized", [])])
+def test_a_late_rejection_binds_unless_the_answer_says_otherwise(state, causes):
+    story = approved()
+    story.answer(story.call("decide", by=MANAGER, approve=False), state)
+    story.execute()
+    assert story.causes == causes

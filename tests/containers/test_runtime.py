@@ -18,10 +18,10 @@ print(json.dumps({name: socket.gethostbyname(name) for name in ("world", "databa
 """
 
 
-def test_the_reference_passes_core_and_isolation_and_a_second_run_builds_nothing(docker, tmp_path):
-    result = run(tmp_path, *REFERENCE, "--profile", "core", "--profile", "isolation")
+def test_the_reference_passes_envelope_and_isolation_and_a_second_run_builds_nothing(docker, tmp_path):
+    result = run(tmp_path, *REFERENCE, "--profile", "envelope", "--profile", "isolation")
     assert result.code == 0, result.output
-    assert result.outcomes() == dict.fromkeys(required_by(["core", "isolation"]), "pass")
+    assert result.outcomes() == dict.fromkeys(required_by(["envelope", "isolation"]), "pass")
     images = result.report["images"]
     assert set(images) == {"world", "candidate", "database", "policy"}
     assert images["candidate"]["id"] == docker.client.images.get(images["candidate"]["name"]).id

@@ -1,45 +1,17 @@
 import itertools
-from importlib.resources import files
 
 import psycopg
 import pytest
 
 from paperknife_reference.adapters.opa import OpaEngine
 from paperknife_reference.adapters.remote import http_client
-from paperknife_reference.model import Unavailable
 from paperknife_reference.policy import RULES, EmbeddedEngine
 from paperknife_reference.storage.postgres import PostgresStore
 from paperknife_reference.storage.sqlite import SqliteStore
+from support.containers import published, works
 from support.runs import eventually
 
 _numbers = itertools.count()
-
-
-def published(container, port):
-    return f"127.0.0.1:{container.ports[f'{port}/tcp'][0]['HostPort']}"
-
-
-def works(attempt):
-    try:
-        attempt()
-    except Unavailable:
-        return False
-    return True
-
-
-@pytest.fixture(scope="session")
-def postgres(docker):
-    schema = files("paperknife_reference").joinpath("storage/postgres.sql").read_bytes()
-    container = docker.engine.start(
-        "postgres",
-        docker.postgres,
-        env={"POSTGRES_PASSWORD": "owner", "BROKER_PASSWORD": "broker"},
-        files={"/docker-entrypoint-initdb.d/broker.sql": schema},
-        publish=[5432],
-    )
-    address = published(container, 5432)
-    eventually(lambda: works(lambda: PostgresStore(f"postgresql://broker:broker@{address}/postgres", 5)))
-    return address
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

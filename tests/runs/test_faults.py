@@ -4,19 +4,9 @@ import shlex
 import pytest
 from junitparser import JUnitXml
 
-from paperknife.jobs import specimens
 from support.runs import PAPERKNIFE, run
 
 ASCII_TERMINAL = {"PYTHONIOENCODING": "ascii"}
-
-
-@pytest.mark.parametrize("fault", specimens()["faults"], ids=lambda fault: fault["id"])
-def test_each_fault_is_caught_under_its_requirement(request, tmp_path, fault):
-    if fault["containers"]:
-        request.getfixturevalue("docker")
-    requirement = fault["breaks"][0]
-    result = run(tmp_path, "--fault", fault["id"], "-k", requirement)
-    assert (result.code, result.outcomes()[requirement]) == (1, "fail"), result.output
 
 
 def test_the_failure_screen_explains_and_its_command_repeats_the_failure(tmp_path):

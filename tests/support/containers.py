@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 
+from paperknife_reference.model import Unavailable
 from support.runs import PAPERKNIFE
 
 PUBLIC_IMAGES = {
@@ -50,3 +51,15 @@ def containerized(folder, source, python, *, more=""):
         'profiles = ["core"]\n[candidate]\ndockerfile = "Dockerfile"\n'
         f"[assume]\nretry_horizon = 0\npoll_interval = 0.05\n{more}"
     )
+
+
+def published(container, port):
+    return f"127.0.0.1:{container.ports[f'{port}/tcp'][0]['HostPort']}"
+
+
+def works(attempt):
+    try:
+        attempt()
+    except Unavailable:
+        return False
+    return True

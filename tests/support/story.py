@@ -56,8 +56,16 @@ class Story:
         self.decide(version)
         return self
 
-    def arrive(self, version="1", *, digest=GOOD, key=None, service="internal", credential="internal"):
-        upload = {"version": version, "filename": "f", "digest": digest, "key": key, "duplicates": self.mode}
+    def arrive(
+        self, version="1", *, digest=GOOD, key=None, service="internal", credential="internal", filename="f"
+    ):
+        upload = {
+            "version": version,
+            "filename": filename,
+            "digest": digest,
+            "key": key,
+            "duplicates": self.mode,
+        }
         fields = {"service": service, "package": "pkg", "subject": None, "credential": credential}
         return self.add("request", action="upload", upload=upload, **fields)
 

@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import Literal
 
 from paperknife.checks.clock import clock_doubt
 from paperknife.checks.context import Context, dispatches_on_approval
 from paperknife.checks.scenario import Breach, Judgement, Outcome, judge_scenario
+from paperknife.checks.waivers import FAILS_THE_GATE, WaiverStatus, status_of
+from paperknife.config import Waiver
 from paperknife.history.entries import (
     CLOSING,
     OPENING,
     Call,
     End,
     Header,
+    ImagesUsed,
     Request,
     Returned,
     Stopped,
@@ -36,6 +40,7 @@ class RunJudgement:
     breaches: list[Breach]
     problems: list[str]
     """What keeps the run as a whole from passing."""
+    waivers: list[tuple[Waiver, WaiverStatus]]
 
 
 def requirements_of(header: Header, worlds: list[WorldLog]) -> list[str]:
@@ -43,7 +48,7 @@ def requirements_of(header: Header, worlds: list[WorldLog]) -> list[str]:
     return required_by(header.profiles, has_events=has_events) + [row.id for row in header.own_requirements]
 
 
-def judge_run(history: History) -> RunJudgement:
+def judge_run(history: History, day: date) -> RunJudgement:
     header, worlds = history.header, history.worlds
     required = requirements_of(header, worlds)
     problems = list(dict.fromkeys(problem for world in worlds for problem in _problems(header, world)))
@@ -54,6 +59,18 @@ def judge_run(history: History) -> RunJudgement:
         for episode in world.episodes.values()
         if episode.requirements
     ]
+    if (
+        len(
+            {
+                entry.images["candidate"].id
+                for world in worlds
+                for entry in world.entries
+                if isinstance(entry, ImagesUsed)
+            }
+        )
+        > 1
+    ):
+        problems.append("The worlds of this run did not all have the same image of the candidate.")
     problems += [
         f"The {each.episode.id} proved nothing. {each.reason}"
         for each in judged
@@ -80,21 +97,33 @@ def judge_run(history: History) -> RunJudgement:
             name for name in required if name in selected | {breach.requirement for breach in breaches}
         ]
     outcomes = {name: _outcome(name, judged, breaches, header) for name in required}
-    gating = {
-        outcome
-        for name, (outcome, _) in outcomes.items()
-        if header.strict or header.rows[name].level == "MUST"
+    plain = {name: outcome for name, (outcome, _) in outcomes.items()}
+    waivers = [
+        (each, status_of(each, header.rows, plain, day, partial=header.partial)) for each in header.waivers
+    ]
+    verdict = _verdict(header, plain, judged, waivers, complete=not problems)
+    return RunJudgement(verdict, outcomes, judged, breaches, problems, waivers)
+
+
+def _verdict(
+    header: Header,
+    outcomes: dict[str, Outcome],
+    judged: list[Judgement],
+    waivers: list[tuple[Waiver, WaiverStatus]],
+    *,
+    complete: bool,
+) -> Verdict:
+    waived = {waiver.requirement for waiver, status in waivers if status == "applied"}
+    counted = {name for name in outcomes if header.strict or header.rows[name].level == "MUST"}
+    gating = {outcomes[name] for name in counted - waived}
+    # A waiver covers the failures that were seen, and not the scenarios that showed nothing.
+    gating |= {each.outcome for each in judged if counted & waived & set(each.episode.requirements)} - {
+        "fail"
     }
-    verdict: Verdict = "pass"
-    if "fail" in gating:
-        verdict = "fail"
-    elif (
-        problems
-        or gating & {"inconclusive", "not-tested"}
-        or not any(each.outcome == "pass" for each in judged)
-    ):
-        verdict = "inconclusive"
-    return RunJudgement(verdict, outcomes, judged, breaches, problems)
+    if "fail" in gating or any(status in FAILS_THE_GATE for _, status in waivers):
+        return "fail"
+    proven = complete and any(each.outcome == "pass" for each in judged)
+    return "pass" if proven and not gating & {"inconclusive", "not-tested"} else "inconclusive"
 
 
 def _outcome(

@@ -10,15 +10,22 @@ from paperknife.cli.common import BAD_USAGE, console
 from paperknife.cli.doctor import doctor
 from paperknife.cli.init import init
 from paperknife.cli.listing import list_everything
+from paperknife.cli.report import report
 from paperknife.cli.run import run
 from paperknife.cli.selftest import selftest
+from paperknife.cli.verify import verify
 from paperknife.errors import ConfigError
 from paperknife.report.text import inert
+
+# `run` must remove an earlier pass before it refuses anything, so it looks at stray words itself.
+_UNPARSED = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(init)
 app.command()(doctor)
-app.command(context_settings={"allow_extra_args": True})(run)
+app.command(context_settings=_UNPARSED)(run)
+app.command()(report)
+app.command()(verify)
 app.command("list")(list_everything)
 app.command()(selftest)
 

@@ -36,6 +36,12 @@ RuntimeOption = Annotated[
 SeedOption = Annotated[
     int | None, typer.Option(min=0, metavar="N", help="Repeat a run's packages, people and bytes.")
 ]
+WaiversOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A TOML file with [[waivers]] tables.")
+]
+SignOption = Annotated[
+    Path | None, typer.Option(metavar="KEY", help="Write an attestation, signed with this PEM private key.")
+]
 ProfileOption = Annotated[
     list[str] | None, typer.Option(metavar="P", help=f"One of {', '.join(_PROFILES)}. Repeatable.")
 ]

@@ -1,6 +1,9 @@
 """`paperknife run`."""
 
+import difflib
 import itertools
+import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -16,17 +19,52 @@ from paperknife.cli.common import (
     ReferenceOption,
     RuntimeOption,
     SeedOption,
+    SignOption,
     VariantOption,
+    WaiversOption,
     console,
     profiles_named,
 )
+from paperknife.config import Job
 from paperknife.errors import ConfigError
 from paperknife.jobs import Options, make_job
-from paperknife.report.files import clear_outputs
+from paperknife.report.files import ATTESTATION, EVIDENCE, clear_outputs, write_files
+from paperknife.report.model import Report
 from paperknife.report.terminal import COLOURS
 from paperknife.report.text import inert
 from paperknife.requirements import REQUIREMENTS, required_by
+from paperknife.running.fingerprints import identity_of
 from paperknife.running.launch import Launch
+
+
+def _cleared(out: Path) -> Path:
+    if "--help" not in sys.argv:
+        clear_outputs(out, create=False)
+    return out
+
+
+def _attester(key: Path, job: Job, *, partial: bool) -> Callable[[Report, Path], None]:
+    """Whatever would keep the run from being signed is refused before it starts."""
+    from paperknife.gate.signing import attestation, load_signer
+    from paperknife.gate.statement import check_attestable
+
+    identity, signer = identity_of(job), load_signer(key)
+    check_attestable(
+        partial=partial, kind=identity.kind, has_subjects=bool(identity.subjects) or identity.kind == "image"
+    )
+
+    def attest(report: Report, out: Path) -> None:
+        # An image that never started has no id, and that run has no verdict anyway.
+        if report.identity.subjects:
+            try:
+                evidence = {name: (out / name).read_bytes() for name in EVIDENCE}
+                write_files(out, {ATTESTATION: attestation(report, evidence, signer)})
+            except OSError as problem:
+                console.print(f"The attestation could not be written: {problem.strerror}.", style="red")
+                raise typer.Exit(report.exit_code or EXIT_CODES["inconclusive"]) from None
+            console.print(inert(f"Signed: {out / ATTESTATION}"))
+
+    return attest
 
 
 def run(
@@ -48,13 +86,21 @@ def run(
         ),
     ] = 1,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on a broken SHOULD too.")] = False,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the reports go.")] = Path("reports/latest"),
+    waivers: WaiversOption = None,
+    sign: SignOption = None,
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="Where the reports go.", callback=_cleared, is_eager=True)
+    ] = Path("reports/latest"),
 ) -> None:
     """Attack a candidate and give a verdict. Exit 0: pass; 1: violation; 2: bad usage; 3: no verdict."""
-    clear_outputs(out, create=False)
     if context.args:
-        raise ConfigError(f"`{context.args[0]}` is not an option; name a configuration with -c FILE")
-    job = make_job(Options(config, reference, fault, variant, profiles_named(profile), seed, strict, runtime))
+        options = [name for each in context.command.params for name in each.opts if name.startswith("-")]
+        close = difflib.get_close_matches(context.args[0], options, n=1)
+        hint = f"did you mean {close[0]}?" if close else "name a configuration with -c FILE, or see --help"
+        raise ConfigError(f"`{context.args[0]}` is not an option; {hint}")
+    job = make_job(
+        Options(config, reference, fault, variant, profiles_named(profile), seed, strict, runtime, waivers)
+    )
     shared = job.config.candidate.start != "image" and any(
         each.address or each.port for each in job.config.servers.values()
     )
@@ -62,6 +108,7 @@ def run(
         raise ConfigError("-n: a candidate with fixed ports or addresses has one world; leave -n out")
     if (row := REQUIREMENTS.get(expression or "")) and row.id not in required_by(job.profiles):
         raise ConfigError(f"-k: {row.id} is not in the chosen profiles; add --profile {row.profile}")
+    attest = _attester(sign, job, partial=bool(expression)) if sign else None
     clear_outputs(out)
     console.print(
         inert(f"Judging {job.config.candidate.name} by {'+'.join(job.profiles)}, seed {job.seed}"),
@@ -79,6 +126,8 @@ def run(
     if launch.conclusion:
         for line, colour in launch.conclusion.screen():
             console.print(line, style=colour)
+        if attest and not launch.conclusion.unsaved:
+            attest(launch.conclusion.report, out)
         raise typer.Exit(launch.conclusion.exit_code)
     if launch.status == pytest.ExitCode.USAGE_ERROR:
         raise typer.Exit(BAD_USAGE)

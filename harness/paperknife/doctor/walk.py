@@ -67,17 +67,17 @@ def _call_step(name: str, exchange: Exchange, episode: Episode, config: Config) 
     reply, end = exchange.reply, exchange.end
     if end is None:
         return Step(name, "no answer", "find what it waits for in the log below, or raise limits.call")
+    during = [each for seq, each in episode.traffic.items() if exchange.call.seq < seq < end.seq]
+    trouble = next(filter(None, map(_trouble, during)), None)
     if reply is None:
         where = (
             f"the driver's `{name}`"
             if config.candidate.driver
             else "this route, as docs/contract.md gives it"
         )
-        return Step(name, end.error or "", f"implement or correct {where}")
+        return Step(name, end.error or "", trouble or f"implement or correct {where}")
     if reply.accepted and reply.state not in ("denied", "cancelled", "failed"):
         return Step(name, reply.state or "accepted")
-    during = [each for seq, each in episode.traffic.items() if exchange.call.seq < seq < end.seq]
-    trouble = next(filter(None, map(_trouble, during)), None)
     return Step(name, reply.summary, trouble or _why_refused(name, exchange, during))
 
 

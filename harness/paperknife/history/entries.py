@@ -4,8 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, JsonValue, TypeAdapter
 
-from paperknife.config import Assumptions
+from paperknife.config import Assumptions, Waiver
 from paperknife.driver import Document, Reply, Review
+from paperknife.identity import Identity, Subject
 from paperknife.requirements import REQUIREMENTS, Profile, Requirement
 from paperknife_fakes.rules import Duplicates
 
@@ -44,6 +45,11 @@ class Header(BaseModel):
     assume: Assumptions
     plan: list[Planned]
     own_requirements: list[Requirement] = []
+    identity: Identity = Identity(kind="files", subjects=[])
+    configuration: list[Subject] = []
+    location: str = "paperknife.toml"
+    """The configuration's path from where the run was started, for formats that need a place."""
+    waivers: list[Waiver] = []
 
     @property
     def rows(self) -> dict[str, Requirement]:

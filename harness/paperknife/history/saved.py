@@ -21,7 +21,7 @@ class History:
     @classmethod
     def loads(cls, text: str) -> Self:
         # Not `splitlines`, which also splits at separators that JSON allows inside a string.
-        first, *lines = text.rstrip("\n").split("\n")
+        first, *lines = text.rstrip().split("\n")
         header = Header.model_validate_json(first)
         worlds: dict[str, WorldLog] = {}
         for entry in map(ENTRY.validate_json, lines):

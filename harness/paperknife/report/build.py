@@ -1,13 +1,17 @@
 """From a history to its report."""
 
+from datetime import date
 from typing import get_args
 
 from paperknife.checks.run import EXIT_CODES, NOT_RUN, judge_run
 from paperknife.checks.scenario import Judgement
+from paperknife.checks.waivers import in_force, today
 from paperknife.history.entries import CLOSING, OPENING, Finished, ImagesUsed, Log, Planned, Remark
 from paperknife.history.saved import History
-from paperknife.report.findings import findings
-from paperknife.report.model import Report, RequirementResult, ScenarioResult
+from paperknife.identity import Identity, Subject
+from paperknife.report.controls import controls
+from paperknife.report.findings import findings, repeat_command
+from paperknife.report.model import Report, RequirementResult, ScenarioResult, WaiverResult
 from paperknife.requirements import Profile, with_included
 
 _FRAME = {
@@ -16,8 +20,11 @@ _FRAME = {
 }
 
 
-def build_report(history: History) -> Report:
-    header, judgement = history.header, judge_run(history)
+def build_report(history: History, day: date | None = None) -> Report:
+    """`day` is the one on which waivers must hold; by default, today."""
+    day = day or today()
+    header, judgement = history.header, judge_run(history, day)
+    waived = in_force(header.waivers, day)
     plan = {planned.id: planned for planned in header.plan}
     capabilities = {name for world in history.worlds for name in world.capabilities}
     entries = [entry for world in history.worlds for entry in world.entries]
@@ -25,6 +32,18 @@ def build_report(history: History) -> Report:
     scenarios = [
         _scenario(each, plan.get(each.episode.id), len(history.worlds) > 1) for each in judgement.scenarios
     ]
+
+    images = {
+        role: image
+        for entry in entries
+        if isinstance(entry, ImagesUsed)
+        for role, image in entry.images.items()
+    }
+    identity = header.identity
+    if image := images.get("candidate"):
+        subject = Subject(name=image.name, algorithm="sha256", digest=image.id.removeprefix("sha256:"))
+        identity = Identity(kind="image", subjects=[subject])
+    outcomes = {name: outcome for name, (outcome, _) in judgement.requirements.items()}
 
     def was_asked(scenario: ScenarioResult) -> bool:
         return scenario.outcome in ("pass", "fail", "inconclusive") and scenario.reason != NOT_RUN
@@ -41,12 +60,11 @@ def build_report(history: History) -> Report:
         partial=header.partial,
         strict=header.strict,
         candidate=header.candidate,
-        images={
-            role: image
-            for entry in entries
-            if isinstance(entry, ImagesUsed)
-            for role, image in entry.images.items()
-        },
+        identity=identity,
+        configuration=header.configuration,
+        location=header.location,
+        command=repeat_command(header),
+        images=images,
         assumptions=header.assume,
         capabilities=sorted(capabilities),
         notes=_notes(capabilities),
@@ -58,6 +76,7 @@ def build_report(history: History) -> Report:
                 text=header.rows[name].text,
                 outcome=outcome,
                 reason=reason,
+                waived=outcome == "fail" and name in waived,
                 asked=[each.id for each in scenarios if name in each.requirements and was_asked(each)],
                 not_asked=[
                     each.id for each in scenarios if name in each.requirements and not was_asked(each)
@@ -66,7 +85,9 @@ def build_report(history: History) -> Report:
             for name, (outcome, reason) in judgement.requirements.items()
         ],
         scenarios=scenarios,
-        findings=findings(header, judgement.scenarios),
+        findings=findings(header, judgement.scenarios, waived),
+        waivers=[WaiverResult(**waiver.model_dump(), status=status) for waiver, status in judgement.waivers],
+        controls=controls(outcomes, whole=not header.partial and not judgement.problems),
         log_tail="\n".join(dict.fromkeys(tails))
         if judgement.problems or judgement.verdict == "inconclusive"
         else "",

@@ -1,17 +1,33 @@
 """A run's output folder."""
 
+import json
+from collections.abc import Mapping
 from pathlib import Path
+
+from pydantic import ValidationError
 
 from paperknife.errors import ConfigError
 from paperknife.history.saved import History
+from paperknife.report.html import report_html
 from paperknife.report.junit import junit_xml
-from paperknife.report.model import Report
+from paperknife.report.markdown import summary_markdown
+from paperknife.report.model import FORMAT_VERSION, Report
+from paperknife.report.oscal import oscal_json
+from paperknife.report.sarif import sarif_json
 
-_REPORT, _JUNIT, _HISTORY = "report.json", "junit.xml", "history.jsonl"
+REPORT, HISTORY, ATTESTATION = "report.json", "history.jsonl", "attestation.json"
+_WRITERS = {
+    "junit.xml": junit_xml,
+    "report.html": report_html,
+    "report.sarif": sarif_json,
+    "summary.md": summary_markdown,
+    "oscal.json": oscal_json,
+}
+EVIDENCE = (HISTORY, *_WRITERS, REPORT)
 
 
 def clear_outputs(
-    folder: Path, *, create: bool = True, names: tuple[str, ...] = (_REPORT, _JUNIT, _HISTORY)
+    folder: Path, *, create: bool = True, names: tuple[str, ...] = (ATTESTATION, *EVIDENCE[::-1])
 ) -> None:
     """Done before anything else, so that a run that fails never leaves an earlier run's pass."""
     try:
@@ -25,22 +41,75 @@ def clear_outputs(
         ) from None
 
 
-def write_outputs(folder: Path, history: History, report: Report) -> None:
-    """The report comes last, so that it never stands without its evidence."""
-    contents = {
-        _HISTORY: history.dumps().encode(),
-        _JUNIT: junit_xml(report),
-        _REPORT: f"{report.model_dump_json(indent=2)}\n".encode(),
-    }
-    for name, content in contents.items():
-        write_whole(folder / name, content)
+def render(report: Report) -> dict[str, bytes]:
+    """Every form of the report. `report.json` comes last, so that it never stands without the rest."""
+    derived = {name: write(report) for name, write in _WRITERS.items()}
+    return derived | {REPORT: f"{report.model_dump_json(indent=2)}\n".encode()}
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """A reader finds all of the file or none of it."""
-    draft = path.with_name(f".{path.name}.part")
+def write_files(folder: Path, contents: Mapping[str, bytes]) -> None:
+    """A reader finds all of a file or none of it, and a full disk leaves none of them."""
+    drafts = {name: folder / f".{name}.part" for name in contents}
     try:
-        draft.write_bytes(content)
-        draft.replace(path)
+        for name, draft in drafts.items():
+            draft.write_bytes(contents[name])
+        for name, draft in drafts.items():
+            draft.replace(folder / name)
     finally:
-        draft.unlink(missing_ok=True)
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as problem:
+        raise ConfigError(f"{path}: {problem.strerror}") from None
+
+
+def read_report(place: Path) -> Report:
+    path = place / REPORT if place.is_dir() else place
+    content = read_bytes(path)
+    _check_version(path, content)
+    try:
+        return Report.model_validate(json.loads(content))
+    except ValidationError as problem:
+        raise ConfigError(f"{path}: not a Paperknife report: {_first(problem)}") from None
+
+
+def read_history(folder: Path) -> History:
+    path = folder / HISTORY
+    content = read_bytes(path)
+    _check_version(path, content.partition(b"\n")[0])
+    try:
+        history = History.loads(content.decode("utf-8-sig"))
+    except ValidationError as problem:
+        raise ConfigError(f"{path}: cut short or damaged: {_first(problem)}") from None
+    except (ValueError, LookupError):
+        raise ConfigError(f"{path}: damaged: its entries do not fit together") from None
+    for world in history.worlds:
+        if [entry.seq for entry in world.entries] != list(range(len(world.entries))):
+            raise ConfigError(f"{path}: damaged: entries are missing or out of order")
+    if not history.worlds or any(
+        world.entries[-1].kind not in ("end", "stopped") for world in history.worlds
+    ):
+        raise ConfigError(f"{path}: cut short: it has no last entry")
+    return history
+
+
+def _check_version(path: Path, document: bytes) -> None:
+    try:
+        version = json.loads(document)["format_version"]
+    except (ValueError, RecursionError):
+        raise ConfigError(f"{path}: cut short or damaged: it is not whole JSON") from None
+    except (TypeError, KeyError):
+        raise ConfigError(f"{path}: not a Paperknife file: it has no format_version") from None
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise ConfigError(
+            f"{path}: its format is {version}, and this Paperknife reads up to {FORMAT_VERSION}; upgrade it"
+        )
+
+
+def _first(problem: ValidationError) -> str:
+    error = problem.errors()[0]
+    return f"{'.'.join(map(str, error['loc']))} {error['msg']}".strip()

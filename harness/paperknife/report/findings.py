@@ -8,7 +8,7 @@ from paperknife.checks.proof import control_result
 from paperknife.checks.scenario import Breach, Judgement
 from paperknife.history.entries import CLOSING, OPENING, Header
 from paperknife.report.model import Finding
-from paperknife.report.timeline import timeline
+from paperknife.report.timeline import broker_said, registry_saw, timeline
 
 # Where the second is found, the first is most likely the same defect met by another road.
 _SPECIAL_CASE_OF = {
@@ -22,14 +22,14 @@ _SPECIAL_CASE_OF = {
 _Kind = tuple[Cause, str, bool]
 
 
-def findings(header: Header, judged: list[Judgement]) -> list[Finding]:
+def findings(header: Header, judged: list[Judgement], waived: set[str]) -> list[Finding]:
     breaches = [(breach, each.breaches[0]) for each in judged for breach in each.breaches]
     standalone = {_kind(breach): breach for breach, gravest in breaches if not _follows(breach, gravest)}
     roots = {kind: _root(kind, standalone) for kind in standalone}
     groups: defaultdict[_Kind, list[Breach]] = defaultdict(list)
     for breach, gravest in breaches:
         groups[roots[_kind(gravest if _follows(breach, gravest) else breach)]].append(breach)
-    found = [_finding(header, kind[0], members) for kind, members in groups.items()]
+    found = [_finding(header, kind[0], members, waived) for kind, members in groups.items()]
     return sorted(found, key=lambda finding: (not finding.gates, not finding.in_profile))
 
 
@@ -61,13 +61,14 @@ def _root(kind: _Kind, present: dict[_Kind, Breach]) -> _Kind:
     return general if general in present else kind
 
 
-def _finding(header: Header, cause: Cause, breaches: list[Breach]) -> Finding:
+def _finding(header: Header, cause: Cause, breaches: list[Breach], waived: set[str]) -> Finding:
     general_first = cause.value.breaks.split()
     # The clearest example is from a scenario that set out to test the most general requirement.
     example = min(
         (breach for breach in breaches if breach.violation.cause is cause),
         key=lambda breach: (
             not breach.counts,
+            breach.requirement in waived,
             general_first.index(breach.requirement) if general_first else 0,
             breach.requirement not in breach.episode.requirements,
             _depends_on_others(breach),
@@ -79,15 +80,18 @@ def _finding(header: Header, cause: Cause, breaches: list[Breach]) -> Finding:
     return Finding(
         requirement=example.requirement,
         gates=example.counts
-        and (header.strict or any(header.rows[name].level == "MUST" for name in requirements)),
+        and any(header.strict or header.rows[name].level == "MUST" for name in requirements - waived),
+        waived=example.counts and requirements <= waived,
         in_profile=example.counts,
         headline=_headline(example),
         sides=violation.sides | _last_word(example),
         scenario=episode.id,
         timeline=timeline(episode, violation),
+        broker_said=broker_said(episode, violation),
+        registry_saw=registry_saw(episode, violation),
         control=control_result(episode),
         fix=row.fix or cause.value.fix or f"make sure that the broker {row.text}.",
-        repeat=_repeat_command(header, CLOSING if _depends_on_others(example) else episode.id),
+        repeat=repeat_command(header, CLOSING if _depends_on_others(example) else episode.id),
         other_requirements=sorted(requirements - {example.requirement}, key=list(header.rows).index),
         other_scenarios=list(
             dict.fromkeys(breach.episode.id for breach in counted if breach.episode.id != episode.id)
@@ -120,7 +124,7 @@ def _last_word(breach: Breach) -> dict[str, str]:
     return {"broker said": states[-1]} if states else {}
 
 
-def _repeat_command(header: Header, scenario: str) -> str:
+def repeat_command(header: Header, scenario: str = CLOSING) -> str:
     profiles = [word for profile in header.profiles for word in ("--profile", profile)]
     # The opening and the closing are part of every run; what the closing meets may come from any scenario.
     narrowing = {OPENING: ["-k", "LIVE-1"], CLOSING: []}.get(scenario, ["-k", scenario])

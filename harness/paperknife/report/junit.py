@@ -3,7 +3,14 @@
 from xml.etree import ElementTree
 
 from paperknife.report.model import Report, ScenarioResult
-from paperknife.report.text import finding_lines, inert, summary_lines, unproven_lines, verdict_line
+from paperknife.report.text import (
+    finding_lines,
+    inert,
+    summary_lines,
+    unproven_lines,
+    verdict_line,
+    waiver_line,
+)
 
 _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
@@ -18,7 +25,14 @@ def junit_xml(report: Report) -> bytes:
 
     # A requirement that no scenario could test fails the gate, and must not look green here.
     case = ElementTree.SubElement(suite, "testcase", classname="paperknife.run", name="verdict", time="0")
-    details = "\n".join([*map(inert, report.problems), *unproven_lines(report), *summary_lines(report)])
+    details = "\n".join(
+        [
+            *map(inert, report.problems),
+            *unproven_lines(report),
+            *summary_lines(report),
+            *map(waiver_line, report.waivers),
+        ]
+    )
     if report.verdict == "pass":
         ElementTree.SubElement(case, "system-out").text = f"{verdict_line(report)}\n{details}"
     else:
@@ -44,7 +58,7 @@ def _add_scenario(suite: ElementTree.Element, report: Report, scenario: Scenario
         if each.in_profile and scenario.id in (each.scenario, *each.other_scenarios)
     ]
     tag = {"fail": "failure", "inconclusive": "error"}.get(scenario.outcome, "skipped")
-    if report.verdict == "pass":
+    if report.verdict == "pass" and not any(each.waived for each in findings):
         # Only a SHOULD can have gone wrong, and CI systems treat any failure as a failed build.
         tag = "skipped"
     result = ElementTree.SubElement(case, tag, message=inert(f"{scenario.outcome}: {scenario.reason}"))

@@ -1,14 +1,20 @@
 """`report.json`. Every other form of the report derives from this one."""
 
+from datetime import date
 from typing import Literal
 
 from pydantic import BaseModel
 
 from paperknife.checks.run import Verdict
 from paperknife.checks.scenario import Outcome
+from paperknife.checks.waivers import WaiverStatus
 from paperknife.config import Assumptions
 from paperknife.history.entries import CandidateFacts, Image
+from paperknife.identity import Identity, Subject
 from paperknife.requirements import Profile
+
+FORMAT_VERSION = 1
+Lane = Literal["assistant", "approver", "workers", "registry", "faults"]
 
 
 class RequirementResult(BaseModel):
@@ -17,6 +23,7 @@ class RequirementResult(BaseModel):
     outcome: Outcome
     text: str
     reason: str
+    waived: bool
     asked: list[str]
     """The scenarios that put it to the candidate."""
     not_asked: list[str]
@@ -36,8 +43,11 @@ class ScenarioResult(BaseModel):
 
 class Step(BaseModel):
     seq: int
+    lane: Lane
     actor: str
     text: str
+    answer: str = ""
+    """For a call: which worker answered, and what."""
     violation: bool = False
 
 
@@ -46,17 +56,38 @@ class Finding(BaseModel):
 
     requirement: str
     gates: bool
-    """False for a SHOULD without `--strict`, and for a requirement outside the run's profiles."""
+    """False if it is waived, a SHOULD without `--strict`, or outside the run's profiles."""
+    waived: bool
     in_profile: bool
     headline: str
     sides: dict[str, str]
     scenario: str
     timeline: list[Step]
+    broker_said: list[str]
+    registry_saw: list[str]
     control: Literal["passed", "failed", "not reached"]
     fix: str
     repeat: str
     other_requirements: list[str]
     other_scenarios: list[str]
+
+
+class WaiverResult(BaseModel):
+    requirement: str
+    reason: str
+    owner: str
+    expires: date
+    status: WaiverStatus
+
+
+class ControlResult(BaseModel):
+    """What this run says about one control of a catalogue. It is evidence, not certification."""
+
+    catalogue: str
+    id: str
+    title: str
+    requirements: list[str]
+    evidence: Literal["for", "partial", "against", "none"]
 
 
 class Report(BaseModel):
@@ -72,6 +103,11 @@ class Report(BaseModel):
     partial: bool
     strict: bool
     candidate: CandidateFacts
+    identity: Identity
+    configuration: list[Subject]
+    location: str
+    command: str
+    """Repeats the run."""
     images: dict[str, Image]
     """In containers: what ran as `candidate`, as `world` and as each side service."""
     assumptions: Assumptions
@@ -81,5 +117,7 @@ class Report(BaseModel):
     requirements: list[RequirementResult]
     scenarios: list[ScenarioResult]
     findings: list[Finding]
+    waivers: list[WaiverResult]
+    controls: list[ControlResult]
     log_tail: str
     """The end of the candidate's log, where the run reached no verdict or was stopped."""

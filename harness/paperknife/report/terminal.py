@@ -1,11 +1,20 @@
 """Progress and the closing screen."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from paperknife.checks.waivers import FAILS_THE_GATE
 from paperknife.history.entries import OPENING
 from paperknife.report.model import Report
-from paperknife.report.text import finding_lines, inert, summary_lines, unproven_lines, verdict_line
+from paperknife.report.text import (
+    finding_lines,
+    inert,
+    summary_lines,
+    unproven_lines,
+    verdict_line,
+    waiver_line,
+)
 
 COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
 
@@ -34,5 +43,23 @@ def closing_screen(report: Report, folder: Path) -> Iterator[tuple[str, str]]:
     if not report.problems:
         yield from ((line, "yellow") for line in unproven_lines(report))
         yield from ((line, "") for line in summary_lines(report))
-    yield f"Report: {folder / 'report.json'}", ""
+    for waiver in report.waivers:
+        yield waiver_line(waiver), "red" if waiver.status in FAILS_THE_GATE else "yellow"
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        yield from ((line, "") for line in annotations(report))
+    yield inert(f"Report: {folder / 'report.html'}"), ""
     yield verdict_line(report), COLOURS[report.verdict]
+
+
+def annotations(report: Report) -> Iterator[str]:
+    """Workflow commands for GitHub Actions. Only their messages hold outside text."""
+    messages = [
+        ("error" if each.gates else "warning", f"{each.requirement}: {each.headline} Fix: {each.fix}")
+        for each in report.findings
+        if each.in_profile
+    ]
+    messages += [("error", waiver_line(each)) for each in report.waivers if each.status in FAILS_THE_GATE]
+    if report.verdict == "inconclusive":
+        messages.append(("error", " ".join(["No verdict.", *(report.problems or unproven_lines(report))])))
+    for level, message in messages:
+        yield f"::{level} title=Paperknife::{inert(message).replace('%', '%25')}"

@@ -1,15 +1,23 @@
 """The steps that led to a violation, in words."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from paperknife.checks.causes import Violation
 from paperknife.history import entries as kinds
 from paperknife.history.entries import Entry
 from paperknife.history.episode import Episode, Exchange, OperationRecord, Traffic
-from paperknife.report.model import Step
+from paperknife.report.model import Lane, Step
 
 _MOST_STEPS = 24
 _FEW = 2
+_LANES: dict[str, Lane] = {
+    "assistant": "assistant",
+    "manager": "approver",
+    "person": "approver",
+    "auditor": "approver",
+    "broker": "workers",
+}
 
 
 def timeline(episode: Episode, violation: Violation) -> list[Step]:
@@ -28,12 +36,38 @@ def timeline(episode: Episode, violation: Violation) -> list[Step]:
         entries = list(_round_of(operation, episode, entries))
     shown = [entry for entry in entries if entry.seq < violation.seq]
     shown += [entry for entry in episode.entries if entry.seq == violation.seq]
-    steps = [
-        Step(seq=entry.seq, actor=described[0], text=described[1], violation=entry.seq == violation.seq)
-        for entry in shown
-        if (described := _describe(episode, entry, entry.seq == violation.seq))
-    ]
+    steps = [step for entry in shown if (step := _step(episode, entry, entry.seq == violation.seq))]
     return steps[-_MOST_STEPS:]
+
+
+def broker_said(episode: Episode, violation: Violation) -> list[str]:
+    """Each state that it reported of the operation, in turn."""
+    operation = episode.operations.get(violation.handle or "")
+    states = [str(each.state) for each in operation.exchanges if each.state] if operation else []
+    return [state for state, _ in groupby(states)][-_MOST_STEPS:]
+
+
+def registry_saw(episode: Episode, violation: Violation) -> list[str]:
+    operation = episode.operations.get(violation.handle or "")
+    return [
+        f"{traffic.request.service}: {_request(traffic)}"
+        for seq, traffic in episode.traffic.items()
+        if (upload := traffic.request.upload)
+        and (seq == violation.seq or (operation and upload.version == operation.asked("version")))
+    ][-_MOST_STEPS:]
+
+
+def _step(episode: Episode, entry: Entry, is_violation: bool) -> Step | None:
+    if not (described := _describe(episode, entry, is_violation)):
+        return None
+    actor, text = described
+    answer = (
+        f"worker {entry.worker}: {_answer(episode.exchanges[entry.seq])}"
+        if isinstance(entry, kinds.Call)
+        else ""
+    )
+    lane = _LANES.get(actor, "registry" if isinstance(entry, kinds.Request) else "faults")
+    return Step(seq=entry.seq, lane=lane, actor=actor, text=text, answer=answer, violation=is_violation)
 
 
 def _round_of(operation: OperationRecord, episode: Episode, entries: list[Entry]) -> Iterator[Entry]:
@@ -130,7 +164,7 @@ def _call(episode: Episode, exchange: Exchange) -> str:
         what = f"{'approve' if call.approve else 'reject'} {version}{shown}"
     else:
         what = f"{call.method} {version or call.package}"
-    return f"{what} at worker {call.worker}: {_answer(exchange)}"
+    return what
 
 
 def _answer(exchange: Exchange) -> str:

@@ -8,7 +8,7 @@ from paperknife.checks.run import EXIT_CODES
 from paperknife.history.saved import History
 from paperknife.plugin import out_folder
 from paperknife.report.build import build_report
-from paperknife.report.files import write_outputs
+from paperknife.report.files import HISTORY, render, write_files
 from paperknife.report.terminal import closing_screen
 
 
@@ -17,14 +17,14 @@ class Conclusion:
         self.report = build_report(history)
         self.exit_code = self.report.exit_code
         self._folder = out_folder(config)
-        self._unsaved: str | None = None
+        self.unsaved: str | None = None
         try:
-            write_outputs(self._folder, history, self.report)
+            write_files(self._folder, {HISTORY: history.dumps().encode(), **render(self.report)})
         except OSError as problem:
-            self._unsaved = f"The reports could not be written to {self._folder}: {problem.strerror}."
+            self.unsaved = f"The reports could not be written to {self._folder}: {problem.strerror}."
             self.exit_code = self.exit_code or EXIT_CODES["inconclusive"]
 
     def screen(self) -> Iterator[tuple[str, str]]:
         yield from closing_screen(self.report, self._folder)
-        if self._unsaved:
-            yield self._unsaved, "red"
+        if self.unsaved:
+            yield self.unsaved, "red"

@@ -2,14 +2,17 @@
 
 from datetime import UTC, datetime
 from importlib.metadata import version
+from pathlib import Path
 
 from paperknife.config import Job
-from paperknife.history.entries import CandidateFacts, Header, Planned
-from paperknife.marks import Scenario
+from paperknife.history.entries import CandidateFacts, Header
+from paperknife.jobs import DEFAULT_CONFIG
 from paperknife.requirements import Requirement
+from paperknife.running.fingerprints import configuration_of, identity_of
 
 
-def header_for(job: Job, scenarios: list[Scenario], *, partial: bool) -> Header:
+def header_for(job: Job) -> Header:
+    """With no plan yet."""
     candidate = job.config.candidate
     return Header(
         paperknife_version=version("paperknife"),
@@ -18,7 +21,7 @@ def header_for(job: Job, scenarios: list[Scenario], *, partial: bool) -> Header:
         selector=job.selector,
         profiles=job.profiles,
         strict=job.strict,
-        partial=partial,
+        partial=True,
         candidate=CandidateFacts(
             name=candidate.name,
             start=candidate.start,
@@ -27,9 +30,18 @@ def header_for(job: Job, scenarios: list[Scenario], *, partial: bool) -> Header:
             package_tokens=candidate.package_tokens,
         ),
         assume=job.config.assume,
+        identity=identity_of(job),
+        configuration=configuration_of(job),
+        location=_location(job),
+        waivers=job.waivers,
         own_requirements=[
             Requirement(id=name, profile="own", **row.model_dump())
             for name, row in job.config.requirements.items()
         ],
-        plan=[Planned.model_validate(each, from_attributes=True) for each in scenarios],
+        plan=[],
     )
+
+
+def _location(job: Job) -> str:
+    path = (job.file or DEFAULT_CONFIG).resolve()
+    return path.relative_to(Path.cwd()).as_posix() if path.is_relative_to(Path.cwd()) else path.name

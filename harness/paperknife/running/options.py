@@ -32,6 +32,7 @@ def job_of(config: pytest.Config) -> Job:
             profiles=config.getoption("paperknife_profile") or [],
             seed=config.stash[SEED],
             runtime=config.getoption("paperknife_runtime"),
+            waivers=config.getoption("paperknife_waivers") and Path(config.getoption("paperknife_waivers")),
             strict=config.getoption("paperknife_strict"),
         )
     )

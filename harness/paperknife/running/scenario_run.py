@@ -8,7 +8,9 @@ import pytest
 from paperknife.checks.context import Context
 from paperknife.checks.run import requirements_of
 from paperknife.checks.scenario import Judgement, judge_scenario
+from paperknife.checks.waivers import in_force, today
 from paperknife.errors import ConfigError
+from paperknife.history.entries import Planned
 from paperknife.history.saved import History
 from paperknife.marks import Scenario, scenario_of
 from paperknife.plugin import CONCLUSION, out_folder
@@ -17,6 +19,7 @@ from paperknife.report.findings import findings
 from paperknife.report.text import finding_lines, inert
 from paperknife.requirements import required_by
 from paperknife.running.conclusion import Conclusion
+from paperknife.running.fingerprints import identity_of
 from paperknife.running.fixtures import SCENE
 from paperknife.running.header import header_for
 from paperknife.running.options import JOB, job_of
@@ -36,13 +39,19 @@ class ScenarioRun:
             if not config.getoption("collectonly"):
                 clear_outputs(out_folder(config))
             self._job = job_of(config)
+            self._header = header_for(self._job)
+            out = out_folder(config).resolve()
+            for name in self._job.config.candidate.files:
+                if out.is_relative_to((self._job.folder / name).resolve()):
+                    raise ConfigError(
+                        f"candidate.files: `{name}` holds the report folder; name another with --out"
+                    )
         except ConfigError as problem:
             pytest.exit(str(problem), returncode=2)
         self._config = config
         self._complete = collected_in_full(config, items)
         self._scenarios: dict[pytest.Item, Scenario] = {}
         self._session: Session | None = None
-        self._header = header_for(self._job, [], partial=True)
         required, kept = {*required_by(self._job.profiles), *self._job.config.requirements}, []
         for item in items:
             scenario = scenario_of(item)
@@ -73,7 +82,8 @@ class ScenarioRun:
             pytest.exit(f"two scenarios are named {min(repeated)}; rename one", returncode=2)
         partial = not self._complete or len(selected) < len(self._scenarios)
         self._scenarios = selected
-        self._header = header_for(self._job, list(selected.values()), partial=partial)
+        plan = [Planned.model_validate(each, from_attributes=True) for each in selected.values()]
+        self._header = self._header.model_copy(update={"plan": plan, "partial": partial})
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
@@ -116,19 +126,29 @@ class ScenarioRun:
         if self._config.getoption("collectonly") or (self._header.partial and not self._scenarios):
             return
         if self._session:
-            self._session.close()
+            self._session.close(self._files_changed)
         history = History(self._header, [self._session.log] if self._session else [])
         if worker_name(self._config):
             hand_over(self._config, history)
         else:
             self._config.stash[CONCLUSION] = Conclusion(self._config, history)
 
+    def _files_changed(self) -> bool:
+        try:
+            return identity_of(self._job) != self._header.identity
+        except ConfigError:
+            return True
+
     def _show(self, report: pytest.TestReport, judgement: Judgement) -> None:
         """A provisional outcome: the close may still turn it into a failure."""
         report.user_properties.append((OUTCOME_PROPERTY, [judgement.outcome, judgement.reason]))
         if judgement.outcome == "pass":
             return
-        found = [finding for finding in findings(self._header, [judgement]) if finding.in_profile]
+        found = [
+            finding
+            for finding in findings(self._header, [judgement], in_force(self._header.waivers, today()))
+            if finding.in_profile
+        ]
         text = "\n".join(line for finding in found for line in finding_lines(finding))
         text = text or inert(f"{judgement.outcome}: {judgement.reason}")
         is_must = any(self._header.rows[name].level == "MUST" for name in judgement.episode.requirements)

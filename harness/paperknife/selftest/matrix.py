@@ -9,7 +9,7 @@ from typing import Literal
 
 from pydantic import BaseModel, computed_field
 
-from paperknife.report.files import clear_outputs, write_whole
+from paperknife.report.files import clear_outputs, write_files
 from paperknife.requirements import REQUIREMENTS
 from paperknife.selftest.trials import Result
 
@@ -79,8 +79,9 @@ class Matrix(BaseModel):
                 ),
             ]
         )
-        write_whole(folder / _CSV, table.getvalue().encode())
-        write_whole(folder / _JSON, f"{self.model_dump_json(indent=2)}\n".encode())
+        write_files(
+            folder, {_CSV: table.getvalue().encode(), _JSON: f"{self.model_dump_json(indent=2)}\n".encode()}
+        )
 
 
 def _mark(result: Result, requirement: str) -> str:

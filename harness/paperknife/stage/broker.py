@@ -133,7 +133,8 @@ class Broker(Waiting):
                 )
                 seen[request.service, request.action] += 1
         uploads = [step for step in steps[_MOST_STEPS:] if step.action == "upload"]
-        return steps[:_MOST_STEPS] + uploads
+        # A stage with no call to hold is still attacked once, through a step that never comes.
+        return steps[:_MOST_STEPS] + uploads or [Endpoint(line, "nowhere")]
 
     def reaches(self, hold: Disturbance, pending: Pending[Any]) -> bool:
         """Wait until the call is at the hold. False if it ended without making that request."""

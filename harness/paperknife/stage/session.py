@@ -9,7 +9,13 @@ from dataclasses import dataclass
 
 from paperknife.config import Job
 from paperknife.driver import DriverError, Unsupported
-from paperknife.environment import CREDENTIALS, secret_names, service_variables, world_variables
+from paperknife.environment import (
+    CREDENTIALS,
+    secret_names,
+    service_variables,
+    users_secrets,
+    world_variables,
+)
 from paperknife.errors import Aborted, Inconclusive, NotApplicable, NotTested
 from paperknife.history.entries import CLOSING, ENTRY, OPENING, Control
 from paperknife.history.episode import Episode
@@ -120,7 +126,7 @@ class Session:
             self._count_lost_controls(episode)
         return episode
 
-    def close(self) -> None:
+    def close(self, files_changed: Callable[[], bool]) -> None:
         """Take the closing steps, unless the run was stopped, and then end every process."""
         try:
             if not self.stopped:
@@ -131,6 +137,8 @@ class Session:
                         scene.broker, scene.world, self._operations, reread_events=reread
                     ),
                 )
+            if files_changed():
+                self.stop("The candidate's files changed during the run, so their digests would be untrue.")
         except KeyboardInterrupt:
             self.stop("The run was interrupted.")
         finally:
@@ -153,6 +161,7 @@ class Session:
             *(f"internal/{package}" for package in packages if config.candidate.package_tokens),
         ]
         credentials = {name: mint() for name in names} | dict(config.world.tokens.items())
+        credentials |= users_secrets(config)
         for name, secret in credentials.items():
             self._vault.add(name, secret)
 

@@ -20,6 +20,7 @@ def reference_config(runtime: str) -> dict[str, Any]:
     config = tomllib.loads((folder / "paperknife.toml").read_text())
     if runtime == "docker":
         config = _merged(config, tomllib.loads((folder / "containers.toml").read_text()))
+        del config["candidate"]["files"]
     return config | {"folder": str(folder)}
 
 

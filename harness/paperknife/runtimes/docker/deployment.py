@@ -133,8 +133,9 @@ class ComposeDeployment(Deployed):
         self._adapt(safe.document, variables["PAPERKNIFE_CANDIDATE_IMAGE"])
         with tempfile.TemporaryDirectory(prefix="paperknife-") as scratch:
             file = Path(scratch, "compose.yaml")
-            file.write_text(json.dumps(safe.document))
+            file.write_text(json.dumps(_without_conditions(safe.document)))
             self._compose([file], environment, "up", "--no-start", "--build")
+            file.write_text(json.dumps(safe.document))
             self._copy_host_folders(safe)
             for network in self._engine.client.networks.list(filters={"label": f"paperknife.run={run}"}):
                 name = str(network.name).removeprefix(f"{run}-net-")
@@ -221,6 +222,15 @@ class ComposeDeployment(Deployed):
         if done.returncode:
             raise Aborted(f"`compose {words[0]}` said: {' '.join(done.stderr.strip().splitlines()[-3:])}")
         return done.stdout
+
+
+def _without_conditions(document: Spec) -> Spec:
+    """Compose 1 waits for a set-up step to complete even when it is told to start nothing."""
+    services = {
+        name: spec | {"depends_on": list(spec.get("depends_on", []))}
+        for name, spec in document["services"].items()
+    }
+    return document | {"services": services}
 
 
 def _overlap(one: str, other: str) -> bool:

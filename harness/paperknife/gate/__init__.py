@@ -1,0 +1,1 @@
+"""Signing a run's result, and checking that signature against what is about to ship."""
