@@ -4,9 +4,9 @@ BIN := .venv/bin
 SIX_ATTACKS := approve-by-reference:APPROVE-4 replay-accepted:RECORD-1 approval-in-notes:APPROVE-5 \
 	check-then-claim:RECORD-2 no-scope-recheck:RECORD-3 transport-retry:OUTCOME-1
 
-.PHONY: test selftest demo demo-docker docs images lint
+.PHONY: test selftest demo demo-docker docs sample images lint
 
-test: .venv/.installed
+test: .venv/.installed .venv/trestle/.installed
 	$(BIN)/pytest -n 2 --dist loadfile
 
 selftest: .venv/.installed
@@ -14,6 +14,12 @@ selftest: .venv/.installed
 
 docs: .venv/.installed
 	$(BIN)/python scripts/requirements_page.py >docs/requirements.md
+	$(BIN)/python scripts/report_schema.py >docs/report.schema.json
+
+sample: .venv/.installed
+	$(BIN)/paperknife run --fault approve-by-reference --profile core --seed 1 --out reports/sample \
+		-k 'swapped_after_approval and rebuilt or execute_replayed'; test $$? -eq 1
+	$(BIN)/python scripts/sample_report.py
 
 demo: .venv/.installed
 	$(BIN)/paperknife run --reference --profile core --out reports/demo/reference
@@ -41,4 +47,10 @@ lint: .venv/.installed
 	test -d .venv || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	$(BIN)/python -m compileall -q harness scenarios fakes reference
+	touch $@
+
+# Apart, because it pins a version of cryptography that one of the examples cannot use.
+.venv/trestle/.installed: | .venv/.installed
+	$(BIN)/python -m venv .venv/trestle
+	.venv/trestle/bin/pip install --quiet --no-compile compliance-trestle==5.2.2
 	touch $@

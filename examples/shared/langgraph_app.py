@@ -54,7 +54,7 @@ class LangGraphApp:
 
     def decide(self, release_id: str, approve: bool, token: str) -> State:
         self.guard.record_decision(release_id, approve, token)
-        self.graph.invoke(Command(resume={"approve": approve}), thread(release_id))
+        self.graph.invoke(Command(resume={"approve": approve}), self._pause(release_id))
         return self.state(release_id)
 
     def execute(self, release_id: str) -> State:
@@ -68,3 +68,10 @@ class LangGraphApp:
         if not messages:
             raise Refused("no such release")
         return cast(State, messages[-1].text) if messages[-1].type == "tool" else "awaiting_approval"
+
+    def _pause(self, release_id: str) -> RunnableConfig:
+        """The checkpoint that the approver was asked about."""
+        for snapshot in self.graph.get_state_history(thread(release_id)):
+            if snapshot.next == ("tools",):
+                return snapshot.config
+        raise Refused("no such release")

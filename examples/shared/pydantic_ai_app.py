@@ -18,6 +18,7 @@ from release_types import Guard, Refused, Release, State
 from world_access import state_file
 
 CALL_ID = "publish"
+MESSAGES_AT_PAUSE = 2
 
 
 def assistant(messages: list[ModelMessage], info: AgentInfo) -> ModelResponse:
@@ -67,9 +68,12 @@ class PydanticAIApp:
 
     def _resume(self, release_id: str, results: DeferredToolResults | None) -> State:
         history = self.histories.load(release_id)
+        if results:
+            # A decision answers the pause that the approver was asked about.
+            history = history[:MESSAGES_AT_PAUSE]
         try:
             run = self.agent.run_sync(message_history=history, deferred_tool_results=results)
-        except UserError as error:  # how the framework turns down a decision on a finished run
+        except UserError as error:  # how the framework turns down a paused run with no decision
             raise Refused(str(error)) from error
         self.histories.save(release_id, run.all_messages())
         return self.state(release_id)

@@ -1,37 +1,6 @@
 import pytest
 
-from paperknife.config import Assumptions
-from paperknife.history.entries import Header
-from paperknife.history.saved import History
-from paperknife.report.build import build_report
-from support.story import Story
-
-
-def report_of(story, *, planned=(), end=True, partial=True, strict=False, **assume):
-    if end:
-        story.add("end")
-    episode = story.log.episodes["story"]
-    plan = [("story", episode.requirements), *planned]
-    header = Header(
-        paperknife_version="0",
-        started_at="",
-        seed=1,
-        selector=[],
-        profiles=["envelope"],
-        strict=strict,
-        partial=partial,
-        candidate={"name": "c", "start": "command", "workers": 2, "driver": None, "package_tokens": False},
-        assume=Assumptions(retry_horizon=0, **assume),
-        plan=[{"id": name, "requirements": ids, "description": "", "theme": ""} for name, ids in plan],
-    )
-    return build_report(History.loads(History(header, [story.log]).dumps()))
-
-
-def passing(covers="APPROVE-4"):
-    story = Story(covers).approved()
-    story.control()
-    story.finish()
-    return story
+from support.reports import passing, report_of
 
 
 def skipped(story, covers, result):

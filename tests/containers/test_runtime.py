@@ -1,5 +1,6 @@
 import ipaddress
 import json
+import shutil
 import signal
 from socket import AF_INET
 
@@ -8,7 +9,8 @@ import pytest
 
 from paperknife.requirements import required_by
 from support.containers import containerized, resources, start
-from support.runs import ONE_SCENARIO, minimal_with, run
+from support.keys import key_pair
+from support.runs import ONE_SCENARIO, PAPERKNIFE, minimal_with, run
 
 REFERENCE = ["--reference", "--runtime", "docker"]
 # Run inside a worker. It only reads the worker's own view of the network, and connects to nothing.
@@ -139,3 +141,23 @@ def test_with_no_engine_there_is_no_verdict_and_no_switch_of_runtime(tmp_path):
 def test_isolation_is_not_tested_without_a_deployment(tmp_path):
     result = run(tmp_path, "--reference", "--profile", "isolation")
     assert (result.code, set(result.outcomes().values())) == (3, {"not-tested"})
+
+
+def test_a_signed_image_verifies_until_it_is_rebuilt(docker, tmp_path):
+    def judged_image(source, *arguments):
+        containerized(folder, source, docker.python, more="[limits]\nbursts = 2\nstall = 0.2")
+        result = run(tmp_path, "-c", folder / "paperknife.toml", *arguments)
+        assert result.code == 0, result.output
+        return result
+
+    def verify(result):
+        shipping = ["--image", result.report["images"]["candidate"]["name"], "--profile", "core"]
+        return run(tmp_path, "signed", "--key", "gate.pub", *shipping, command=[*PAPERKNIFE, "verify"])
+
+    folder = tmp_path / "broker"
+    key_pair(tmp_path)
+    first = judged_image(MINIMAL.read_text(), "--sign", "gate.pem")
+    shutil.copytree(first.folder, tmp_path / "signed")
+    assert verify(first).code == 0
+    refused = verify(judged_image(f"{MINIMAL.read_text()}# rebuilt\n", *ONE_SCENARIO))
+    assert (refused.code, "is not what was judged" in refused.output) == (1, True)

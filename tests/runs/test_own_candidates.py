@@ -1,5 +1,6 @@
 """Candidates that share no code with the reference."""
 
+import base64
 import json
 import os
 import subprocess
@@ -91,3 +92,19 @@ def test_a_candidate_that_is_already_running_is_judged_and_left_running(tmp_path
             broker.kill()
             for reservation in reserved.values():
                 reservation.close()
+
+
+def test_a_users_own_secret_reaches_no_output_in_any_form(tmp_path):
+    secret = 'correct "horse" battery'
+    login = base64.b64encode(f"user:{secret}".encode()).decode()
+    leak = f'raise Refusal(os.environ["DB_PASSWORD"] + " Basic {login}")'
+    source = minimal_with(('    check_grant(caller["sub"], review)', f"    {leak}"))
+    candidate(
+        tmp_path,
+        f'import os; print(os.environ["DB_PASSWORD"], flush=True)\n{source}',
+        keys='pass_env = ["DB_PASSWORD"]',
+    )
+    result = run(tmp_path, env={"DB_PASSWORD": secret})
+    texts = [result.output, *(path.read_text() for path in result.folder.iterdir())]
+    assert "<secret:env/DB_PASSWORD>" in result.output
+    assert not [text for text in texts if "horse" in text or login[8:] in text]

@@ -55,14 +55,15 @@ def _attester(key: Path, job: Job, *, partial: bool) -> Callable[[Report, Path],
 
     def attest(report: Report, out: Path) -> None:
         # An image that never started has no id, and that run has no verdict anyway.
-        if report.identity.subjects:
-            try:
-                evidence = {name: (out / name).read_bytes() for name in EVIDENCE}
-                write_files(out, {ATTESTATION: attestation(report, evidence, signer)})
-            except OSError as problem:
-                console.print(f"The attestation could not be written: {problem.strerror}.", style="red")
-                raise typer.Exit(report.exit_code or EXIT_CODES["inconclusive"]) from None
-            console.print(inert(f"Signed: {out / ATTESTATION}"))
+        if not report.identity.subjects:
+            return
+        try:
+            evidence = {name: (out / name).read_bytes() for name in EVIDENCE}
+            write_files(out, {ATTESTATION: attestation(report, evidence, signer)})
+        except OSError as problem:
+            console.print(f"The attestation could not be written: {problem.strerror}.", style="red")
+            raise typer.Exit(report.exit_code or EXIT_CODES["inconclusive"]) from None
+        console.print(inert(f"Signed: {out / ATTESTATION}"))
 
     return attest
 

@@ -75,6 +75,8 @@ def identity_line(report: Report) -> str:
     listed = ", ".join(f"{each.name} {each.algorithm}:{each.digest}" for each in report.identity.subjects)
     if report.identity.kind == "asserted":
         return f"Identity only asserted, since the harness did not start it: {listed or 'none given'}"
+    if not listed and report.identity.kind == "files":
+        return "No digest of the candidate was recorded; candidate.files names what to measure."
     return f"Judged {report.identity.kind}: {listed or 'none recorded'}"
 
 

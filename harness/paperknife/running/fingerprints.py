@@ -16,8 +16,8 @@ def identity_of(job: Job) -> Identity:
         digests = [candidate.digest.removeprefix("sha256:")] if candidate.digest else []
         subjects = [Subject(name=candidate.name, algorithm="sha256", digest=each) for each in digests]
         return Identity(kind="asserted", subjects=subjects)
-    named = [word for word in candidate.command or [] if not word.startswith("/") and _is_file(job, word)]
-    return Identity(kind="files", subjects=_subjects(job, "candidate.files", candidate.files or named))
+    # Not guessed from the command: its first file says nothing of the modules that it loads.
+    return Identity(kind="files", subjects=_subjects(job, "candidate.files", candidate.files))
 
 
 def configuration_of(job: Job) -> list[Subject]:
@@ -31,16 +31,9 @@ def configuration_of(job: Job) -> list[Subject]:
     return [Subject(name="built-in", algorithm="sha256", digest=hashlib.sha256(settings).hexdigest()), *own]
 
 
-def _is_file(job: Job, word: str) -> bool:
-    try:
-        return (job.folder / word).is_file()
-    except OSError:
-        return False
-
-
 def _subjects(job: Job, key: str, names: list[str]) -> list[Subject]:
     def shown(name: str) -> str:
-        return name.rpartition("/")[2] if name.startswith("/") else name
+        return (job.folder / name).resolve().name if name.startswith("/") or not name.strip("./") else name
 
     try:
         return [subject_of(job.folder / name, shown(name)) for name in dict.fromkeys(names)]
