@@ -156,8 +156,8 @@ def test_a_signed_image_verifies_until_it_is_rebuilt(docker, tmp_path):
 
     folder = tmp_path / "broker"
     key_pair(tmp_path)
-    first = judged_image(MINIMAL.read_text(), "--sign", "gate.pem")
+    first = judged_image(minimal_with(), "--sign", "gate.pem")
     shutil.copytree(first.folder, tmp_path / "signed")
     assert verify(first).code == 0
-    refused = verify(judged_image(f"{MINIMAL.read_text()}# rebuilt\n", *ONE_SCENARIO))
+    refused = verify(judged_image(f"{minimal_with()}# rebuilt\n", *ONE_SCENARIO))
     assert (refused.code, "is not what was judged" in refused.output) == (1, True)
