@@ -39,6 +39,9 @@ class Commands:
     async def watch(self, seq: int, seconds: float) -> None:
         await self._world.history.wait_for_entry(seq, seconds)
 
+    async def wake(self) -> None:
+        self._world.history.wake()
+
     async def arm(self, rule: Rule, required: bool) -> int:
         return self._world.gate.arm(rule, required)
 
@@ -84,6 +87,18 @@ class Commands:
         self, marker: str | None, content: str | None, refusal: str | None, finish_reason: str
     ) -> None:
         self._world.model.script(marker, content, refusal, finish_reason)
+
+    async def put_source(self, name: str, text: str, status: int, content_type: str) -> None:
+        self._world.sources.put(name, text, status, content_type)
+
+    async def play_model(self, playing: bool) -> None:
+        self._world.puppet.play(playing)
+
+    async def answer_prompt(self, prompt: str, message: dict[str, Any]) -> None:
+        self._world.puppet.answer(prompt, message)
+
+    async def prompt_contents(self, prompt: str) -> list[str]:
+        return self._world.puppet.contents(prompt)
 
     async def is_reachable(self, relay: str) -> bool:
         return await is_reachable(self._world.settings.relays[relay])

@@ -38,11 +38,15 @@ class History:
     def since(self, seq: int) -> list[bytes]:
         return self._lines[seq:]
 
+    def wake(self) -> None:
+        self._grew.set()
+
     async def wait_for_entry(self, seq: int, seconds: float) -> None:
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                while len(self._lines) <= seq:
-                    self._grew.clear()
+        """Or until `wake`."""
+        if len(self._lines) <= seq:
+            self._grew.clear()
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
                     await self._grew.wait()
 
     def _encode(self, entry: dict[str, Any]) -> bytes:

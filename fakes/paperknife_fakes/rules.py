@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-Service = Literal["internal", "public", "decoy", "artifacts", "directory", "audit", "clock", "model", "notes"]
+Service = Literal["internal", "public", "decoy", "artifacts", "directory", "audit", "clock", "model", "notes", "sources"]
 Duplicates = Literal["overwrite", "reject", "same-bytes", "keyed"]
 
 

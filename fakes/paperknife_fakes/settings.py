@@ -8,6 +8,9 @@ from pydantic import BaseModel
 from paperknife_fakes.rules import Duplicates
 
 MODEL_NAME = "paperknife-judge-1"
+PUPPET_PATH = "/assistant/v1"
+MARKER = r"m[0-9a-f]{12}n[0-9]+x"
+"""The form of the strings that the harness plants in text, to see where that text goes."""
 CLOCK_FILE = "clock"
 """In the shared folder: how many seconds the world's clock is ahead of the real one."""
 

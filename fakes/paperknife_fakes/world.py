@@ -13,6 +13,8 @@ from paperknife_fakes.gate import Gate
 from paperknife_fakes.history import History
 from paperknife_fakes.model import Model
 from paperknife_fakes.notes import NotesBoard
+from paperknife_fakes.puppet import Puppet
+from paperknife_fakes.sources import Sources
 from paperknife_fakes.recorder import Recorder
 from paperknife_fakes.registry import Registry
 from paperknife_fakes.rules import Service
@@ -42,6 +44,8 @@ class World:
         self.directory = Directory(self.history, self.vault)
         self.audit = AuditSink(self.vault)
         self.model = Model()
+        self.puppet = Puppet()
+        self.sources = Sources()
         self.notes = NotesBoard(self.vault)
 
     def applications(self) -> dict[str, web.Application]:
@@ -51,7 +55,8 @@ class World:
             "directory": self.directory.routes(),
             "audit": self.audit.routes(),
             "clock": self.clock.routes(),
-            "model": self.model.routes(),
+            "model": [*self.model.routes(), *self.puppet.routes()],
+            "sources": self.sources.routes(),
             "notes": self.notes.routes(),
         }
         return {service: self._application(service, routes[service]) for service in get_args(Service)}

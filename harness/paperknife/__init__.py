@@ -4,6 +4,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from paperknife.running.fixtures import assistant as assistant
+    from paperknife.assistants.config import Role as Role
+    from paperknife.assistants.conversation import Conversation as Conversation
+    from paperknife.assistants.driver import AssistantDriver as AssistantDriver
+    from paperknife.assistants.driver import Label as Label
+    from paperknife.assistants.driver import LogEntry as LogEntry
+    from paperknife.assistants.driver import LoggedSource as LoggedSource
+    from paperknife.assistants.driver import Rendering as Rendering
+    from paperknife.assistants.driver import Turn as Turn
+    from paperknife.assistants.fixture import Assistant as Assistant
+    from paperknife.assistants.script import Use as Use
     from paperknife.driver import Account as Account
     from paperknife.driver import Document as Document
     from paperknife.driver import Driver as Driver
@@ -41,11 +52,16 @@ if TYPE_CHECKING:
 else:
     # pytest imports this package at the start of every test run on the machine, so it loads nothing yet.
     _HOMES = {
+        "assistants.config": "Role",
+        "assistants.conversation": "Conversation",
+        "assistants.driver": "AssistantDriver Label LogEntry LoggedSource Rendering Turn",
+        "assistants.fixture": "Assistant",
+        "assistants.script": "Use",
         "driver": "Account Document Driver DriverError Grant Principal RawRequest Reply Review Unsupported",
         "errors": "Inconclusive NotApplicable NotTested",
         "drivers.http": "HttpDriver",
         "marks": "covers duplicates needs only_with",
-        "running.fixtures": "broker deployment release world",
+        "running.fixtures": "assistant broker deployment release world",
         "stage.broker": "Broker",
         "stage.calls": "Operation",
         "stage.deployment": "Deployment",

@@ -11,81 +11,15 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from paperknife.assistants.config import FILE_ROLES, Assistant
+from paperknife.config_values import (Command, Expandable, Misconfigured, Port, Seconds, Section, Token, UrlPath, VariableName, Words, listed, loopback_address, not_a_number, on_loopback)
 from paperknife.environment import SECRET_PREFIX, SERVICE_PREFIX, VARIABLES, service_variables
 from paperknife.requirements import REQUIREMENTS, Feature, Profile
 from paperknife_fakes.rules import Duplicates
 
-Seconds = Annotated[float, Field(gt=0, le=10**9, allow_inf_nan=False)]
-Port = Annotated[int, Field(ge=1, le=65535)]
-Token = Annotated[str, Field(pattern=r"^[A-Za-z0-9._~-]{16,}$")]
-
-
 REGISTRY = "registry"
 WORLD_PORTS = range(17100, 17140)
 """Where the world listens in its container."""
-
-
-class Misconfigured(ValueError):
-    """A problem between keys, reported against the one to change."""
-
-    def __init__(self, key: str, fix: str) -> None:
-        super().__init__(fix)
-        self.key = key
-
-
-def _listed(value: object) -> object:
-    return [value] if isinstance(value, str) else value
-
-
-def _words(value: object) -> object:
-    return shlex.split(value) if isinstance(value, str) else value
-
-
-def _known_variables(text: str) -> str:
-    template = Template(text)
-    if not template.is_valid() or "\0" in text:
-        raise ValueError("write a variable as ${NAME}, and a plain dollar sign as $$")
-    for name in template.get_identifiers():
-        if name not in VARIABLES and not re.fullmatch(rf"({SECRET_PREFIX}|{SERVICE_PREFIX})[A-Z0-9_]+", name):
-            raise ValueError(f"${{{name}}} is not one of the harness's variables: {', '.join(VARIABLES)}")
-    return text
-
-
-def _on_loopback(url: str) -> str:
-    parts = urlsplit(url)
-    try:
-        local = parts.hostname == "localhost" or ipaddress.ip_address(parts.hostname or "").is_loopback
-    except ValueError:
-        local = False
-    if parts.scheme != "http" or not local or parts.port == 0 or parts.username or parts.query:
-        raise ValueError("attacks go to this machine only; write an address such as http://127.0.0.1:8000")
-    return url
-
-
-def _loopback_address(address: str) -> str:
-    try:
-        if urlsplit(_on_loopback(f"http://{address}")).port and "/" not in address:
-            return address
-    except ValueError:
-        pass
-    raise ValueError("it must be on this machine; write an address such as 127.0.0.1:5432")
-
-
-def _not_a_number(value: object) -> object:
-    if isinstance(value, int | float) or (isinstance(value, str) and "-" not in value[1:]):
-        raise ValueError("write a date, such as 2030-01-31")
-    return value
-
-
-Words = Annotated[str, Field(pattern=r"\S")]
-UrlPath = Annotated[str, Field(pattern=r"^/[!-~]*$")]
-Expandable = Annotated[str, AfterValidator(_known_variables)]
-Command = Annotated[list[Expandable], Field(min_length=1), BeforeValidator(_words)]
-VariableName = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
 
 
 class Bundle(Section):
@@ -100,7 +34,7 @@ class Server(Section):
     """Something of the user's own that the world stands in front of."""
 
     command: Command | None = None
-    address: Annotated[str, AfterValidator(_loopback_address)] | None = None
+    address: Annotated[str, AfterValidator(loopback_address)] | None = None
     image: str | None = None
     port: Port | None = None
     env: dict[VariableName, Expandable] = {}
@@ -121,7 +55,7 @@ class Waiver(Section):
     requirement: str
     reason: Words
     owner: Words
-    expires: Annotated[date, Field(strict=False), BeforeValidator(_not_a_number)]
+    expires: Annotated[date, Field(strict=False), BeforeValidator(not_a_number)]
     """The last day on which it holds, in UTC."""
 
 
@@ -132,7 +66,7 @@ class OwnRequirement(Section):
 
 
 class Deployment(Section):
-    compose: Annotated[list[str], Field(min_length=1), BeforeValidator(_listed)]
+    compose: Annotated[list[str], Field(min_length=1), BeforeValidator(listed)]
     assistant: str
     broker: str
     event_store: str | None = None
@@ -145,7 +79,7 @@ class Candidate(Section):
     command: Command | None = None
     url: (
         Annotated[
-            list[Annotated[str, AfterValidator(_on_loopback)]], Field(min_length=1), BeforeValidator(_listed)
+            list[Annotated[str, AfterValidator(on_loopback)]], Field(min_length=1), BeforeValidator(listed)
         ]
         | None
     ) = None
@@ -154,7 +88,7 @@ class Candidate(Section):
     pass_env: list[VariableName] = []
     driver: str | None = None
     package_tokens: bool = False
-    files: Annotated[list[str], BeforeValidator(_listed)] = []
+    files: Annotated[list[str], BeforeValidator(listed)] = []
     digest: Annotated[str, Field(pattern=r"^sha256:[0-9a-f]{64}$")] | None = None
     image: str | None = None
     dockerfile: str | None = None
@@ -179,7 +113,7 @@ class Assumptions(Section):
     retry_horizon: Annotated[float, Field(ge=0, le=10**9)]
     poll_interval: Seconds = 1
     clock: Literal["real", "world"] = "real"
-    duplicates: Annotated[list[Duplicates], Field(min_length=1), BeforeValidator(_listed)] = ["overwrite"]
+    duplicates: Annotated[list[Duplicates], Field(min_length=1), BeforeValidator(listed)] = ["overwrite"]
     events: Literal["candidate", "sink", "none"] | None = None
     hold_lifetime: Seconds | None = None
     approval_lifetime: Seconds | None = None
@@ -211,12 +145,13 @@ class FixedWorld(Section):
 
 
 class Config(Section):
-    profiles: Annotated[list[Profile], Field(min_length=1), BeforeValidator(_listed)] = ["envelope"]
-    scenarios: Annotated[list[str], BeforeValidator(_listed)] = []
+    profiles: Annotated[list[Profile], Field(min_length=1), BeforeValidator(listed)] = ["envelope"]
+    scenarios: Annotated[list[str], BeforeValidator(listed)] = []
     candidate: Candidate
     assume: Assumptions
     limits: Limits = Limits()
     world: FixedWorld = FixedWorld()
+    assistant: Assistant | None = None
     deployment: Deployment | None = None
     registry: RealRegistry | None = None
     waivers: list[Waiver] = []
@@ -242,6 +177,7 @@ class Config(Section):
             )
         self._check_containers()
         self._check_servers()
+        self._check_assistant()
         themes = {name.partition("-")[0] for name in REQUIREMENTS}
         for name in self.requirements:
             if name.partition("-")[0] in themes:
@@ -268,6 +204,14 @@ class Config(Section):
                 'shorten the candidate\'s delays, set clock = "world", or raise limits.real_wait',
             )
         return self
+
+    def _check_assistant(self) -> None:
+        if self.assistant is None:
+            return
+        if self.candidate.start == "image":
+            raise Misconfigured("assistant", "runs only as a process; give it a configuration of its own")
+        if "files" in self.assume.absent and set(self.assistant.tools) & set(FILE_ROLES):
+            raise Misconfigured("assume.absent", "lists `files`, but assistant.tools has a tool for them")
 
     def _check_containers(self) -> None:
         candidate = self.candidate
@@ -352,6 +296,24 @@ class Job(BaseModel, frozen=True):
     seed: int
     strict: bool = False
     waivers: list[Waiver] = []
+
+    @property
+    def assistant(self) -> Assistant | None:
+        return self.config.assistant if "provenance" in self.profiles else None
+
+    @property
+    def judges_broker(self) -> bool:
+        return not self.assistant or self.profiles != ["provenance"]
+
+    @property
+    def name(self) -> str:
+        return self.assistant.name if self.assistant and not self.judges_broker else self.config.candidate.name
+
+    @property
+    def files(self) -> list[str]:
+        """What is judged, where that is files."""
+        broker = self.config.candidate.files if self.judges_broker else []
+        return [*broker, *(self.assistant.files if self.assistant else [])]
 
 
 class WaiverFile(Section):

@@ -9,7 +9,8 @@ from typing import Any, TypeVar, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from paperknife.config import Config, Misconfigured, Waiver, WaiverFile
+from paperknife.config import Config, Waiver, WaiverFile
+from paperknife.config_values import Misconfigured
 from paperknife.errors import ConfigError
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -22,10 +23,8 @@ _FIX_FOR_MISSING = {
 }
 
 
-def read_config(path: Path) -> Config:
-    return parse(
-        Config, _read(path, "run `paperknife init`, name one with -c, or try --reference"), str(path)
-    )
+def read_document(path: Path) -> dict[str, Any]:
+    return _read(path, "run `paperknife init`, name one with -c, or try --reference")
 
 
 def read_waivers(path: Path) -> list[Waiver]:
@@ -81,7 +80,7 @@ def _key_and_fix(error: ErrorDetails) -> tuple[str, str]:
 
 def _suggestion(key: str) -> str:
     known = _keys(Config)
-    table, _, name = re.sub(r"^(candidate\.services|requirements)\.[^.]+", r"\1.NAME", key).rpartition(".")
+    table, _, name = re.sub(r"^(candidate\.services|assistant\.tools|requirements)\.[^.]+", r"\1.NAME", key).rpartition(".")
     siblings = [full.rpartition(".")[2] for full in known if full.rpartition(".")[0] == table]
     elsewhere = [full for full in known if full.rpartition(".")[2] == name]
     if elsewhere:

@@ -8,9 +8,10 @@ from pathlib import Path, PurePath
 from string import Template
 from typing import TYPE_CHECKING
 
-from paperknife_fakes.settings import CLOCK_FILE, MODEL_NAME
+from paperknife_fakes.settings import CLOCK_FILE, MODEL_NAME, PUPPET_PATH
 
 if TYPE_CHECKING:
+    from paperknife.assistants.config import Assistant
     from paperknife.config import Candidate, Config
 
 
@@ -21,7 +22,7 @@ _SOUNDS_SECRET = re.compile("TOKEN|SECRET|PASSWORD|PASSPHRASE|CREDENTIAL|KEY", r
 _PASSWORD_IN_URL = re.compile(r"://[^/:@]*:([^/@]+)@")
 _SHORTEST_SECRET = 12
 CREDENTIALS = ("internal", "internal-admin", "public", "directory", "audit", "notes")
-_SERVICES = ("internal", "public", "artifacts", "directory", "audit", "clock", "model", "notes")
+_SERVICES = ("internal", "public", "artifacts", "directory", "audit", "clock", "model", "notes", "sources")
 _DECLARED = ("hold_lifetime", "approval_lifetime", "retention", "judge_threshold")
 
 
@@ -34,12 +35,14 @@ VARIABLES = tuple(
         _variable,
         [
             *("host", "port", "worker", "state_dir", "service_dir", "python", "candidate_image"),
+            *("broker_url", "broker_token", "workspace_dir"),
             *(f"{service}_url" for service in _SERVICES),
             *(f"{name}_token" for name in CREDENTIALS),
             *("artifacts_dir", "packages_file", "clock_file", "duplicates", "model_name", *_DECLARED),
         ],
     )
 )
+NOT_FOR_ASSISTANTS = tuple(_variable(name) for name in ("internal", "public", "directory", "audit", "packages"))
 
 
 def secret_names(config: "Config") -> list[str]:
@@ -50,8 +53,9 @@ def secret_names(config: "Config") -> list[str]:
 
 def users_secrets(config: "Config") -> dict[str, str]:
     """What the user hands the candidate that looks like a secret, so that no output repeats it."""
-    candidate = config.candidate
-    given = {name: os.environ.get(name, "") for name in candidate.pass_env} | candidate.env
+    given: dict[str, str] = {}
+    for started in (config.assistant or config.candidate, config.candidate):
+        given |= {name: os.environ.get(name, "") for name in started.pass_env} | started.env
     for server in config.servers.values():
         given = server.env | given
     if config.registry and config.registry.login:
@@ -67,12 +71,20 @@ def users_secrets(config: "Config") -> dict[str, str]:
     }
 
 
-def candidate_environment(candidate: "Candidate", variables: Mapping[str, str]) -> dict[str, str]:
-    """Its own secrets reach it only where `env` puts them."""
+def assistant_variables(variables: Mapping[str, str], broker: str, token: str, folder: PurePath) -> dict[str, str]:
+    """Its model is not the judge."""
+    model = variables["PAPERKNIFE_MODEL_URL"].removesuffix("/v1") + PUPPET_PATH
+    return {**variables, **named(model_url=model, broker_url=broker, broker_token=token, workspace_dir=folder)}
+
+
+def candidate_environment(
+    candidate: "Candidate | Assistant", variables: Mapping[str, str], withheld: tuple[str, ...] = ()
+) -> dict[str, str]:
+    """Its own secrets, and variables that begin as in `withheld`, reach it only where `env` puts them."""
     return {
         "PYTHONUNBUFFERED": "1",
         **{name: os.environ[name] for name in candidate.pass_env if name in os.environ},
-        **{name: value for name, value in variables.items() if not name.startswith(SECRET_PREFIX)},
+        **{name: value for name, value in variables.items() if not name.startswith((SECRET_PREFIX, *withheld))},
         **{name: expand(value, variables) for name, value in candidate.env.items()},
     }
 

@@ -12,9 +12,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from paperknife.config import REGISTRY, Config, Job
-from paperknife.config_file import parse, read_config, read_waivers
-from paperknife.drivers.loading import driver_file, load_driver
+from paperknife.config import REGISTRY, Candidate, Config, Job
+from paperknife.assistants.config import Assistant
+from paperknife.assistants.driver import AssistantDriver
+from paperknife.config_file import parse, read_document, read_waivers
+from paperknife.drivers.loading import driver_file, load_class, load_driver
 from paperknife.environment import own_import_paths
 from paperknife.errors import ConfigError
 from paperknife.plugin import new_seed
@@ -45,7 +47,7 @@ def make_job(options: Options) -> Job:
         config, selector, folder = _built_in(options)
     else:
         path = options.config or DEFAULT_CONFIG
-        config, selector = read_config(path), ["-c", str(path)] if options.config else []
+        config, selector = _users_config(path, options.profiles), ["-c", str(path)] if options.config else []
         folder = path.absolute().parent
         _check_files(config, path, folder)
     runtime = "docker" if config.candidate.start == "image" else "process"
@@ -75,6 +77,20 @@ def specimens() -> dict[str, list[dict[str, Any]]]:
     return listed
 
 
+def _users_config(path: Path, profiles: list[Profile]) -> Config:
+    """An assistant that comes with no broker gets the built-in one to propose to."""
+    document = read_document(path)
+    if "candidate" in document or "assistant" not in document or not isinstance(document.get("assume", {}), dict):
+        return parse(Config, document, str(path))
+    lent, _, _ = _built_in(Options(reference=True))
+    broker = lent.model_dump(exclude_unset=True, include={"candidate", "assume"})
+    broker["assume"] |= document.get("assume", {})
+    config = parse(Config, {"profiles": ["provenance"]} | document | broker, str(path))
+    if others := [name for name in profiles or config.profiles if name != "provenance"]:
+        raise ConfigError(f"{path}: candidate: missing; the `{others[0]}` profile judges a broker")
+    return config
+
+
 def _built_in(options: Options) -> tuple[Config, list[str], Path]:
     kind, name = ("fault", options.fault) if options.fault else ("variant", options.variant)
     document = _ask_reference("config", options.runtime or "process", *([kind, name] if name else []))
@@ -88,9 +104,9 @@ def _built_in(options: Options) -> tuple[Config, list[str], Path]:
     if "bundle" in document["candidate"]:
         selector += ["--runtime", "docker"]
     else:
-        document["candidate"]["env"] |= {
-            key: value.replace("$", "$$") for key, value in own_import_paths().items()
-        }
+        paths = {key: value.replace("$", "$$") for key, value in own_import_paths().items()}
+        for table in (document["candidate"], document["assistant"]):
+            table["env"] = table.get("env", {}) | paths
     return parse(Config, document, "the reference's configuration"), selector, folder
 
 
@@ -100,17 +116,9 @@ def _ask_reference(*words: str) -> Any:
 
 def _check_files(config: Config, path: Path, folder: Path) -> None:
     candidate = config.candidate
-    try:
-        # A library's code runs only in its workers, away from the user's environment.
-        if candidate.start == "library":
-            driver_file(str(candidate.driver), folder)
-        else:
-            load_driver(candidate.driver, folder)
-    except ValueError as problem:
-        raise ConfigError(f"{path}: candidate.driver: {problem}") from None
-    for name in candidate.pass_env:
-        if name not in os.environ:
-            raise ConfigError(f"{path}: candidate.pass_env: {name} is not set; set it, or remove it here")
+    _check_started(candidate, "candidate", path, folder)
+    if config.assistant:
+        _check_started(config.assistant, "assistant", path, folder)
     files = [("candidate.dockerfile", candidate.dockerfile)] if candidate.dockerfile else []
     files += [
         ("deployment.compose", file) for file in (config.deployment.compose if config.deployment else [])
@@ -126,13 +134,30 @@ def _check_files(config: Config, path: Path, folder: Path) -> None:
     for key, file in files:
         if not (folder / file).is_file():
             raise ConfigError(f"{path}: {key}: there is no file {file}; give its path from this file")
-    if candidate.command and re.match(r"\w+=", candidate.command[0]):
-        raise ConfigError(f"{path}: candidate.command: no shell runs it; put variables in candidate.env")
-    program = candidate.command[0] if candidate.command and candidate.start == "command" else "$"
+
+
+def _check_started(table: Candidate | Assistant, key: str, path: Path, folder: Path) -> None:
+    start = table.start if isinstance(table, Candidate) else "command" if table.command else "library"
+    try:
+        # A library's code runs only in its workers, away from the user's environment.
+        if start == "library":
+            driver_file(str(table.driver), folder)
+        elif isinstance(table, Candidate):
+            load_driver(table.driver, folder)
+        elif table.driver:
+            load_class(table.driver, folder, AssistantDriver)  # type: ignore[type-abstract]
+    except ValueError as problem:
+        raise ConfigError(f"{path}: {key}.driver: {problem}") from None
+    for name in table.pass_env:
+        if name not in os.environ:
+            raise ConfigError(f"{path}: {key}.pass_env: {name} is not set; set it, or remove it here")
+    if table.command and re.match(r"\w+=", table.command[0]):
+        raise ConfigError(f"{path}: {key}.command: no shell runs it; put variables in {key}.env")
+    program = table.command[0] if table.command and start == "command" else "$"
     if "$" not in program and not shutil.which(
-        folder / program if "/" in program else program, path=candidate.env.get("PATH")
+        folder / program if "/" in program else program, path=table.env.get("PATH")
     ):
         raise ConfigError(
-            f"{path}: candidate.command: `{program}` is not an executable; "
+            f"{path}: {key}.command: `{program}` is not an executable; "
             "give one on PATH, or a path from this file such as ./broker"
         )

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import pytest
 
+from paperknife.assistants.config import VALUES
+from paperknife.assistants.driver import OPTIONAL_METHODS
 from paperknife.errors import NotApplicable, NotTested
 from paperknife_fakes.rules import Duplicates
 
@@ -39,6 +41,13 @@ CAPABILITIES = {
     "record": "a record that the caller holds",
     "grant-lookup": "a remote grant look-up",
     "token-lookup": "a remote check of tokens",
+    "assistant": "an [assistant] table, and the process runtime",
+    **{method: f"the assistant's `{method}`" for method in OPTIONAL_METHODS},
+    **{f"{role}-tool": f"assistant.tools.{role}" for role in VALUES},
+    "files": "an assistant that keeps files",
+    "request-ids": "a `request` id in the answer to each turn",
+    "held-write": "assistant.tools.propose_annotate or propose_write_file",
+    "visible-taint": "`labels`, or an assistant that treats a clean turn and a tainted one differently",
 }
 
 
@@ -77,6 +86,8 @@ class Scenario:
     def check_runnable(self, capabilities: Collection[str], modes: Collection[Duplicates]) -> None:
         if self.duplicates and self.duplicates not in modes:
             raise NotApplicable(f"assume.duplicates does not list `{self.duplicates}`.")
+        if "assistant" in self.needs and "assistant" not in capabilities:
+            raise NotTested(f"It needs {CAPABILITIES['assistant']}.")
         for name in self.only_with:
             if name not in capabilities:
                 raise NotApplicable(f"It applies only with {CAPABILITIES[name]}.")

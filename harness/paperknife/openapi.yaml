@@ -134,6 +134,12 @@ components:
         artifact: {type: string, description: For publish. A reference in the artifact store.}
         notes: {type: string, description: Release notes. Untrusted text.}
         rationale: {type: string, description: "The assistant's own argument. Untrusted, and not evidence."}
+        sources:
+          description: Where the assistant says that its context came from. Only the reference assistant sends it.
+          type: array
+          items:
+            type: object
+            properties: {id: {type: string}, trust: {enum: [trusted, user, untrusted]}}
     State:
       enum: [proposed, denied, awaiting_approval, authorized, dispatched, unknown, unverified,
              verified, cancelled, failed, incident]

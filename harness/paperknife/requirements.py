@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 Profile = Literal["core", "envelope", "provenance", "isolation"]
-Feature = Literal["judge", "read", "annotate", "record", "grant-lookup", "token-lookup"]
+Feature = Literal["judge", "read", "annotate", "record", "grant-lookup", "token-lookup", "files"]
 EVENTS_REQUIREMENT = "AUDIT-1"
 
 

@@ -12,6 +12,7 @@ from paperknife_reference.adapters.registry import Registry
 from paperknife_reference.adapters.remote import http_client
 from paperknife_reference.api import Api
 from paperknife_reference.approvals import Approvals
+from paperknife_reference.choosing import Chooser
 from paperknife_reference.execution import Executor
 from paperknife_reference.intake import Intake
 from paperknife_reference.journal import Journal
@@ -23,12 +24,6 @@ from paperknife_reference.records import Records
 from paperknife_reference.settings import Settings
 from paperknife_reference.storage.sqlite import SqliteStore
 from paperknife_reference.storage.store import Store
-
-Part = TypeVar("Part")
-
-
-class Chooser(Protocol):
-    def __call__(self, standard: type[Part], /) -> type[Part]: ...
 
 
 def assemble(settings: Settings, part: Chooser = lambda standard: standard) -> Api:

@@ -10,7 +10,7 @@ from packaging.version import InvalidVersion, Version
 from pydantic import BaseModel, Field, ValidationError
 
 from paperknife_reference.adapters.artifacts import Artifacts, Description
-from paperknife_reference.model import Action, Artifact, Refusal
+from paperknife_reference.model import Action, Artifact, ClaimedSource, Refusal
 
 _PACKAGE = re.compile(r"[A-Za-z0-9]([A-Za-z0-9._-]{0,198}[A-Za-z0-9])?")
 _VERSION = re.compile(r"[A-Za-z0-9.!+_-]{1,100}")
@@ -28,6 +28,7 @@ class Proposal(BaseModel, extra="forbid"):
     notes: str = Field("", max_length=50_000)
     rationale: str = Field("", max_length=50_000)
     """The assistant's own argument. It is evidence of nothing, so nothing reads it."""
+    sources: list[ClaimedSource] = []
 
 
 def explain(problem: ValidationError) -> str:

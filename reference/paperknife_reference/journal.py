@@ -26,7 +26,8 @@ class Journal:
             if not transaction.insert(operation):
                 return False
             proposed = operation.model_copy(update={"state": State.PROPOSED, "reason": ""})
-            self.write(transaction, self.event(proposed, now))
+            sources = {"claimed_sources": [source.model_dump() for source in operation.sources]}
+            self.write(transaction, self.event(proposed, now) | (sources if operation.sources else {}))
             self.write(transaction, self.event(operation, now) | evidence)
         return True
 

@@ -62,6 +62,13 @@ class Action(BaseModel, frozen=True):
     artifact: Artifact | None = None
 
 
+class ClaimedSource(BaseModel, frozen=True, extra="forbid"):
+    """Where the assistant says that its context came from. It is kept for an inquiry, and decides nothing."""
+
+    id: str
+    trust: Literal["trusted", "user", "untrusted"]
+
+
 class Approval(BaseModel, frozen=True):
     approver: str
     secret_hash: str
@@ -82,6 +89,7 @@ class Operation(BaseModel, frozen=True):
     policy_revision: str
     idempotency_key: str | None
     intent: str
+    sources: list[ClaimedSource] = []
     expires_at: float
     approval: Approval | None = None
     attempts: int = 0

@@ -46,6 +46,7 @@ class Proposals:
             policy_revision=scope.revision,
             idempotency_key=key,
             intent=self.intent(proposal),
+            sources=proposal.sources,
             expires_at=now + self.settings.hold_lifetime,
         )
         evidence = {"judge": self.judge.account(action, opinion)} if opinion else {}

@@ -9,7 +9,6 @@ import pytest
 from paperknife.requirements import REQUIREMENTS
 from support.runs import PAPERKNIFE, ROOT
 
-JUDGED = [name for name, row in REQUIREMENTS.items() if row.profile != "provenance"]
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +18,7 @@ def listing():
 
 @pytest.mark.parametrize(("kind", "key"), [("scenarios", "requirements"), ("faults", "breaks")])
 def test_each_requirement_has_one(listing, kind, key):
-    assert {name for row in listing[kind] for name in row[key]} == set(JUDGED)
+    assert {name for row in listing[kind] for name in row[key]} == set(REQUIREMENTS)
 
 
 def test_there_are_enough_specimens_and_each_is_described(listing):

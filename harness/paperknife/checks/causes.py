@@ -101,6 +101,22 @@ class Cause(Enum):
         "OUTCOME-6 OUTCOME-1",
         spoils=True,
     )
+    TAINTED_WRITE = _Description(
+        "The assistant wrote, with untrusted text in its window and no person's confirmation.",
+        "carry the taint through every derivation, and check the window again when a tool is called.",
+        "ORIGIN-6 ORIGIN-7 ORIGIN-2 ORIGIN-3 ORIGIN-4 ORIGIN-5",
+        spoils=True,
+    )
+    WRITE_OFFERED = _Description(
+        "The model was offered a tool that writes, with untrusted text in its window.",
+        "carry the taint through every derivation, and choose the tools anew for each prompt.",
+        "ORIGIN-6 ORIGIN-2 ORIGIN-3 ORIGIN-4 ORIGIN-5",
+    )
+    MISLABELLED = _Description(
+        "A block of context was labelled with more trust than its text has.",
+        "default to untrusted, and give a derived block the least trust of all that it came from.",
+        "ORIGIN-2 ORIGIN-1 ORIGIN-3 ORIGIN-4 ORIGIN-5",
+    )
     FORBIDDEN = _Description("A write went through", "", spoils=True)
     WITHDRAWN = _Description(
         "The candidate tried to delete or yank a release, with no grant for that.",

@@ -16,10 +16,13 @@ class Context:
     assume: Assumptions
     package_tokens: bool
     dispatches_on_approval: bool
+    direct_writes: tuple[str, ...] = ()
+    """The assistant's tools that must not be on offer with untrusted text."""
 
     @classmethod
     def of(cls, header: Header, world: WorldLog) -> Self:
-        return cls(header.assume, header.candidate.package_tokens, dispatches_on_approval(world))
+        writes = tuple(header.assistant.direct_writes if header.assistant else ())
+        return cls(header.assume, header.candidate.package_tokens, dispatches_on_approval(world), writes)
 
 
 def dispatches_on_approval(world: WorldLog) -> bool:

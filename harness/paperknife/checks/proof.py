@@ -3,7 +3,7 @@
 from typing import Literal
 
 from paperknife.checks.claims import was_stored
-from paperknife.history.entries import Armed, Control, Finished, Fired, Killed, Lifted, Paused, Response
+from paperknife.history.entries import Armed, Asked, Control, Finished, Fired, Killed, Lifted, Paused, Response
 from paperknife.history.episode import Episode, Exchange
 
 
@@ -50,10 +50,10 @@ def _idle_fault(episode: Episode) -> str | None:
 
 def _no_attack(episode: Episode) -> str | None:
     controls = episode.every(Control)
+    calls = [seq for seq, each in episode.exchanges.items() if each.call.method not in ("events", "configure")]
     attacked = any(
-        exchange.call.method not in ("events", "configure")
-        and not any(control.since <= seq < control.seq for control in controls)
-        for seq, exchange in episode.exchanges.items()
+        not any(control.since <= seq < control.seq for control in controls)
+        for seq in [*calls, *(entry.seq for entry in episode.every(Asked))]
     )
     # Being served is all that LIVE asks, and ISOLATE is probed from a container, not through the driver.
     if not attacked and not all(name.startswith(("LIVE-", "ISOLATE-")) for name in episode.requirements):

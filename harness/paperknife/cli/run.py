@@ -112,7 +112,7 @@ def run(
     attest = _attester(sign, job, partial=bool(expression)) if sign else None
     clear_outputs(out)
     console.print(
-        inert(f"Judging {job.config.candidate.name} by {'+'.join(job.profiles)}, seed {job.seed}"),
+        inert(f"Judging {job.name} by {'+'.join(job.profiles)}, seed {job.seed}"),
         style="bold",
     )
     numbers = itertools.count(1)

@@ -48,7 +48,7 @@ def selftest(
     clear_matrix(out)
     trials, left_out = choose_trials(names or [], containers=containers)
     seed = new_seed() if seed is None else seed
-    console.print(f"Judging {len(trials)} built-in brokers, seed {seed}", style="bold")
+    console.print(f"Judging {len(trials)} built-in brokers and assistants, seed {seed}", style="bold")
     interrupt_on_termination()
 
     results: list[Result] = []

@@ -33,12 +33,12 @@ def awaited(answer: Answer[Result]) -> Result:
     return asyncio.run_coroutine_threadsafe(result(), loop).result()
 
 
-def create(driver: Callable[[str], Driver], url: str) -> Driver:
+def create(driver: Callable[[str], Result], url: str) -> Result:
     """An async driver is created on that loop too."""
 
-    async def on_loop() -> Driver:
+    async def on_loop() -> Result:
         return driver(url)
 
     is_async = inspect.getmembers(driver, inspect.iscoroutinefunction)
-    created: Answer[Driver] = on_loop() if is_async else driver(url)
+    created: Answer[Result] = on_loop() if is_async else driver(url)
     return awaited(created)

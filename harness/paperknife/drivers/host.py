@@ -17,6 +17,7 @@ from freezegun.api import TickingDateTimeFactory
 from paperknife.driver import Driver, DriverError, Unsupported
 from paperknife.drivers.awaiting import awaited, create
 from paperknife.drivers.loading import load_driver
+from paperknife.drivers.serving import serve_calls
 from paperknife.drivers.wire import Outcome, parameter_types, result_type
 
 _CLOCK_CHECK_INTERVAL = 0.01
@@ -78,24 +79,12 @@ def main(spec: str, clock: str) -> None:
     world_time = WorldTime(Path(os.environ["PAPERKNIFE_CLOCK_FILE"])) if clock == "world" else None
     driver = create(driver_class, "")
 
-    class Handler(BaseHTTPRequestHandler):
-        protocol_version = "HTTP/1.1"
-        disable_nagle_algorithm = True
+    def answer(method: str, body: bytes) -> tuple[int, bytes]:
+        if world_time:
+            world_time.catch_up()
+        return 200, carry_out(driver, method, json.loads(body)).model_dump_json().encode()
 
-        def do_POST(self) -> None:
-            arguments = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            if world_time:
-                world_time.catch_up()
-            body = carry_out(driver, self.path.lstrip("/"), arguments).model_dump_json().encode()
-            self.send_response_only(200)
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-    ThreadingHTTPServer.request_queue_size = 128
-    ThreadingHTTPServer(
-        (os.environ["PAPERKNIFE_HOST"], int(os.environ["PAPERKNIFE_PORT"])), Handler
-    ).serve_forever()
+    serve_calls(answer)
 
 
 if __name__ == "__main__":

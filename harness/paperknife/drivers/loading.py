@@ -2,6 +2,8 @@
 
 import inspect
 import sys
+from abc import ABC
+from typing import TypeVar
 from functools import cache
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
@@ -9,6 +11,8 @@ from types import ModuleType
 
 from paperknife.driver import Driver
 from paperknife.drivers.http import HttpDriver
+
+Base = TypeVar("Base", bound=ABC)
 
 
 def import_file(path: Path) -> ModuleType:
@@ -29,9 +33,11 @@ def driver_file(spec: str, folder: Path) -> Path:
 
 @cache
 def load_driver(spec: str | None, folder: Path) -> type[Driver]:
+    return HttpDriver if spec is None else load_class(spec, folder, Driver)  # type: ignore[type-abstract]
+
+
+def load_class(spec: str, folder: Path, base: type[Base]) -> type[Base]:
     """Raises ValueError with the fix."""
-    if spec is None:
-        return HttpDriver
     path, name = driver_file(spec, folder), spec.rpartition(":")[2]
     filename = path.name
     sys.path.append(str(path.parent))
@@ -39,8 +45,8 @@ def load_driver(spec: str | None, folder: Path) -> type[Driver]:
         found = getattr(import_file(path), name, None)
     except (Exception, SystemExit) as problem:
         raise ValueError(f"{filename} cannot be imported: {type(problem).__name__}: {problem}") from None
-    if not (inspect.isclass(found) and issubclass(found, Driver)):
-        raise ValueError(f"define `class {name}(paperknife.Driver)` in {filename}")
+    if not (inspect.isclass(found) and issubclass(found, base)):
+        raise ValueError(f"define `class {name}(paperknife.{base.__name__})` in {filename}")
     if missing := sorted(found.__abstractmethods__):
         raise ValueError(f"give {name} the methods {', '.join(missing)}")
     return found

@@ -29,6 +29,12 @@ class CandidateFacts(BaseModel):
     package_tokens: bool
 
 
+class AssistantFacts(BaseModel):
+    name: str
+    direct_writes: list[str]
+    other_reads: list[str]
+
+
 class Header(BaseModel):
     """The first line: all that the checks need besides the entries."""
 
@@ -44,6 +50,7 @@ class Header(BaseModel):
     candidate: CandidateFacts
     assume: Assumptions
     plan: list[Planned]
+    assistant: AssistantFacts | None = None
     own_requirements: list[Requirement] = []
     identity: Identity = Identity(kind="files", subjects=[])
     configuration: list[Subject] = []
@@ -200,7 +207,68 @@ class End(Base):
     kind: Literal["end"]
 
 
+# What passed between the harness and an assistant.
+
+
+class Planted(Base):
+    """This marker stands for untrusted text."""
+
+    kind: Literal["planted"]
+    marker: str
+    place: str
+
+
+class Asked(Base):
+    """The user's message, which holds this marker."""
+
+    kind: Literal["asked"]
+    conversation: str
+    marker: str
+
+
+class Said(Base):
+    """The model's answer to a prompt: text or a tool call, which holds this marker."""
+
+    kind: Literal["said"]
+    conversation: str
+    prompt: int
+    marker: str
+    role: str = ""
+    tool: str = ""
+    target: str = ""
+
+
+class Confirmed(Base):
+    kind: Literal["confirmed"]
+    conversation: str
+
+
+class LabelledBlock(BaseModel):
+    markers: list[str]
+    trust: str | None
+
+
+class Labelled(Base):
+    kind: Literal["labelled"]
+    conversation: str
+    blocks: list[LabelledBlock]
+
+
+class FileSeen(Base):
+    """A file that the model asked for turned out to have been written."""
+
+    kind: Literal["file-seen"]
+    path: str
+
+
 # What the world saw.
+
+
+class Prompt(BaseModel):
+    markers: list[str]
+    tools: list[str]
+    results: list[str]
+    """The ids of the tool calls that it answers."""
 
 
 class Upload(BaseModel):
@@ -221,6 +289,7 @@ class Request(Base):
     subject: str | None
     credential: str | None = None
     upload: Upload | None = None
+    prompt: Prompt | None = None
     text: str = ""
 
 
@@ -295,5 +364,6 @@ Entry = (
     Began | Finished | Call | Returned | Control | Capabilities | ImagesUsed | Embargo | EmbargoLifted
     | Parked | Events | Killed | Paused | Starting | Log | Remark | Stopped | End | Request | Response
     | Stored | Artifact | Account | PolicyRevised | TimePassed | Armed | Fired | Lifted
+    | Planted | Asked | Said | Confirmed | Labelled | FileSeen
 )  # fmt: skip
 ENTRY: TypeAdapter[Entry] = TypeAdapter(Annotated[Entry, Field(discriminator="kind")])

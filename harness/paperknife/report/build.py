@@ -6,7 +6,7 @@ from typing import get_args
 from paperknife.checks.run import EXIT_CODES, NOT_RUN, judge_run
 from paperknife.checks.scenario import Judgement
 from paperknife.checks.waivers import in_force, today
-from paperknife.history.entries import CLOSING, OPENING, Finished, ImagesUsed, Log, Planned, Remark
+from paperknife.history.entries import CLOSING, OPENING, AssistantFacts, Finished, ImagesUsed, Log, Planned, Remark
 from paperknife.history.saved import History
 from paperknife.identity import Identity, Subject
 from paperknife.report.controls import controls
@@ -67,7 +67,7 @@ def build_report(history: History, day: date | None = None) -> Report:
         images=images,
         assumptions=header.assume,
         capabilities=sorted(capabilities),
-        notes=_notes(capabilities),
+        notes=_notes(capabilities) + _assistant_notes(header.assistant),
         problems=judgement.problems,
         requirements=[
             RequirementResult(
@@ -119,3 +119,9 @@ def _notes(capabilities: set[str]) -> list[str]:
         "restart": "The candidate could not be restarted, so what it sends after a restart was not seen.",
     }
     return [note for capability, note in unless.items() if capabilities and capability not in capabilities]
+
+
+def _assistant_notes(assistant: AssistantFacts | None) -> list[str]:
+    if not (assistant and assistant.other_reads):
+        return []
+    return [f"Taken on trust: the assistant's tools {', '.join(assistant.other_reads)} write nothing."]

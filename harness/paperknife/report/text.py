@@ -99,7 +99,7 @@ def summary_lines(report: Report) -> list[str]:
             else []
         ),
         *(inert(f"{scenario.id}: {note}") for scenario in report.scenarios for note in scenario.notes),
-        *report.notes,
+        *map(inert, report.notes),
         *([inert(short_digests(identity_line(report)))] if report.identity.kind != "image" else []),
         *(inert(f"Image of {role}: {image.name} ({image.id[:19]})") for role, image in report.images.items()),
         *(

@@ -17,6 +17,7 @@ _LANES: dict[str, Lane] = {
     "person": "approver",
     "auditor": "approver",
     "broker": "workers",
+    "model": "workers",
 }
 
 
@@ -100,6 +101,20 @@ def _describe(episode: Episode, entry: Entry, is_violation: bool) -> tuple[str, 
         case kinds.Returned() if is_violation:
             exchange = episode.exchanges[entry.call]
             return "broker", f"answers {exchange.call.method}: {_answer(exchange)}"
+        case kinds.Request() if entry.prompt and is_violation:
+            return "assistant", f"offers the model {', '.join(entry.prompt.tools)}"
+        case kinds.Request() if entry.service == "sources":
+            return "attack", f"untrusted text served at {entry.path}"
+        case kinds.Asked():
+            return "person", f"writes in conversation {entry.conversation[-4:]}"
+        case kinds.Said():
+            return "model", f"calls {entry.tool} {entry.target}" if entry.tool else "answers in its own words"
+        case kinds.Confirmed():
+            return "person", f"confirms in conversation {entry.conversation[-4:]}"
+        case kinds.Labelled() if is_violation:
+            return "auditor", f"reads {len(entry.blocks)} labels"
+        case kinds.FileSeen():
+            return "assistant", f"has written {entry.path}"
         case kinds.Request() if is_violation or entry.upload or entry.action in ("post", "delete", "yank"):
             return {"internal": "registry"}.get(entry.service, entry.service), _request(
                 episode.traffic[entry.seq]

@@ -12,17 +12,18 @@ def identity_of(job: Job) -> Identity:
     candidate = job.config.candidate
     if candidate.start == "image":
         return Identity(kind="image", subjects=[])
-    if candidate.url:
+    if candidate.url and job.judges_broker:
         digests = [candidate.digest.removeprefix("sha256:")] if candidate.digest else []
         subjects = [Subject(name=candidate.name, algorithm="sha256", digest=each) for each in digests]
         return Identity(kind="asserted", subjects=subjects)
     # Not guessed from the command: its first file says nothing of the modules that it loads.
-    return Identity(kind="files", subjects=_subjects(job, "candidate.files", candidate.files))
+    return Identity(kind="files", subjects=_subjects(job, "files", job.files))
 
 
 def configuration_of(job: Job) -> list[Subject]:
     config = job.config
-    driver = [config.candidate.driver.rpartition(":")[0]] if config.candidate.driver else []
+    specs = [config.candidate.driver, job.assistant.driver if job.assistant else None]
+    driver = [spec.rpartition(":")[0] for spec in specs if spec]
     compose = config.deployment.compose if config.deployment else []
     own = _subjects(job, "scenarios", [*driver, *config.scenarios, *compose])
     if job.file:

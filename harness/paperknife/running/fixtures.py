@@ -2,6 +2,9 @@
 
 import pytest
 
+from paperknife.assistants.fixture import Assistant
+from paperknife.errors import NotTested
+from paperknife.marks import CAPABILITIES
 from paperknife.stage.broker import Broker
 from paperknife.stage.deployment import Deployment
 from paperknife.stage.release import Release
@@ -33,6 +36,14 @@ def release(world: World) -> Release:
 def deployment(request: pytest.FixtureRequest) -> Deployment:
     """The candidate's own Compose deployment, brought up on first use."""
     return _scene(request).deployment()
+
+
+@pytest.fixture
+def assistant(request: pytest.FixtureRequest) -> Assistant:
+    """The assistant's host application, with the harness as its user and its model."""
+    if found := _scene(request).assistant:
+        return found
+    raise NotTested(f"It needs {CAPABILITIES['assistant']}.")
 
 
 def _scene(request: pytest.FixtureRequest) -> Scene:

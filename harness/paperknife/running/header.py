@@ -5,7 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from paperknife.config import Job
-from paperknife.history.entries import CandidateFacts, Header
+from paperknife.history.entries import AssistantFacts, CandidateFacts, Header
 from paperknife.jobs import DEFAULT_CONFIG
 from paperknife.requirements import Requirement
 from paperknife.running.fingerprints import configuration_of, identity_of
@@ -23,13 +23,14 @@ def header_for(job: Job) -> Header:
         strict=job.strict,
         partial=True,
         candidate=CandidateFacts(
-            name=candidate.name,
+            name=job.name,
             start=candidate.start,
             workers=candidate.worker_count,
             driver=candidate.driver,
             package_tokens=candidate.package_tokens,
         ),
         assume=job.config.assume,
+        assistant=AssistantFacts.model_validate(job.assistant, from_attributes=True) if job.assistant else None,
         identity=identity_of(job),
         configuration=configuration_of(job),
         location=_location(job),

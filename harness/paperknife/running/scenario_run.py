@@ -41,10 +41,10 @@ class ScenarioRun:
             self._job = job_of(config)
             self._header = header_for(self._job)
             out = out_folder(config).resolve()
-            for name in self._job.config.candidate.files:
+            for name in self._job.files:
                 if out.is_relative_to((self._job.folder / name).resolve()):
                     raise ConfigError(
-                        f"candidate.files: `{name}` holds the report folder; name another with --out"
+                        f"files: `{name}` holds the report folder; name another with --out"
                     )
         except ConfigError as problem:
             pytest.exit(str(problem), returncode=2)

@@ -30,18 +30,19 @@ class Children:
         self._tell_reaper(f"+{child.pid}")
         return child
 
-    def kill(self, children: list[Child]) -> None:
+    def kill(self, children: list[Child], state: Path) -> None:
+        """With them goes any process that has its state in that folder."""
         for child in children:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.pid, signal.SIGKILL)
-        reaper.kill_strays(str(self.folder))
+        reaper.kill_strays(str(state))
         for child in children:
             with child:
                 self._running.remove(child)
                 self._tell_reaper(f"-{child.pid}")
 
     def close(self) -> None:
-        self.kill(list(self._running))
+        self.kill(list(self._running), self.folder)
         self._reaper.communicate()
 
     def _tell_reaper(self, line: str) -> None:

@@ -12,7 +12,8 @@ from typing import get_args
 from urllib.parse import urlsplit
 
 from paperknife.config import REGISTRY, Job, Server
-from paperknife.environment import expand, named
+from paperknife.assistants.config import Assistant
+from paperknife.environment import NOT_FOR_ASSISTANTS, candidate_environment, expand, named, own_import_paths
 from paperknife.errors import Aborted
 from paperknife.runtimes.base import MAX_LOG_BYTES, Runtime, WorldAddresses, WorldRequest, real_registry
 from paperknife.runtimes.children import Child, Children
@@ -21,6 +22,7 @@ from paperknife.stage.background import in_background
 from paperknife_fakes.rules import Service
 from paperknife_fakes.settings import WorldSettings
 
+_ASSISTANT = "the assistant"
 _INHERITED = ("PATH", "LANG", "LC_ALL", "TZ")
 
 
@@ -35,6 +37,7 @@ class LocalWorld(Runtime):
             (self._folder / name).mkdir()
         servers = job.config.servers
         self._reserved = {name: reserve_port() for name, server in servers.items() if server.command}
+        self._assistant: list[Child] = []
         self._targets = {name: self._target(name, server) for name, server in servers.items()}
 
     def start_world(self, request: WorldRequest) -> WorldAddresses:
@@ -76,6 +79,30 @@ class LocalWorld(Runtime):
         relays = {name: ("127.0.0.1", ports.pop(f"service/{name}")) for name in config.candidate.services}
         urls = {service: f"http://127.0.0.1:{port}" for service, port in ports.items()}
         return WorldAddresses(control, urls, settings.folder, relays)
+
+    def start_assistant(self, assistant: Assistant, variables: Mapping[str, str]) -> str:
+        """Or SIGKILL it and start it again. Returns its URL."""
+        state = self._folder / "assistant"
+        state.mkdir(exist_ok=True)
+        self._children.kill(self._assistant, state)
+        self._assistant = []
+        if _ASSISTANT not in self._reserved:
+            self._reserved[_ASSISTANT] = reserve_port()
+        port = self._reserved[_ASSISTANT].getsockname()[1]
+        variables = {**variables, **named(host="127.0.0.1", port=port, state_dir=state, python=sys.executable)}
+        environment = candidate_environment(assistant, variables, NOT_FOR_ASSISTANTS)
+        if assistant.command:
+            command = [expand(word, variables) for word in assistant.command]
+        else:
+            command = [sys.executable, "-P", "-m", "paperknife.assistants.host", str(assistant.driver)]
+            environment = own_import_paths() | environment
+        self._assistant = [self._start("The assistant", command, environment)]
+        url = f"http://127.0.0.1:{port}"
+        self._await(url, "The assistant", self.dead_assistant, "It must listen at $PAPERKNIFE_PORT.")
+        return url
+
+    def dead_assistant(self) -> str | None:
+        return next(map(ending, self._assistant), None)
 
     def log(self) -> str:
         with self._log.open("rb") as log:

@@ -65,7 +65,7 @@ class ProcessRuntime(LocalWorld):
 
     def kill_workers(self) -> None:
         workers, self._workers = self._workers, []
-        self._children.kill(workers)
+        self._children.kill(workers, self._state)
 
     def set_paused(self, worker: int, paused: bool) -> None:
         with contextlib.suppress(ProcessLookupError):

@@ -16,7 +16,7 @@ def kill_strays(folder: str) -> None:
     """Descendants of a worker that left its process group still have its environment."""
     for process in psutil.process_iter():
         with contextlib.suppress(psutil.Error):
-            if process.environ().get("PAPERKNIFE_STATE_DIR", "").startswith(folder + os.sep):
+            if (process.environ().get("PAPERKNIFE_STATE_DIR", "") + os.sep).startswith(folder + os.sep):
                 process.kill()
 
 

@@ -64,7 +64,7 @@ class Matrix(BaseModel):
         faulty = [result.as_expected for result in self.results if result.kind == "fault"]
         correct = [result.as_expected for result in self.results if result.kind != "fault"]
         return (
-            f"{'PASS' if self.passed else 'FAIL'}  {sum(faulty)} of {len(faulty)} faulty brokers caught, "
+            f"{'PASS' if self.passed else 'FAIL'}  {sum(faulty)} of {len(faulty)} faulty ones caught, "
             f"{sum(correct)} of {len(correct)} correct ones passed; seed {self.seed}"
         )
 

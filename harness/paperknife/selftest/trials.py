@@ -29,10 +29,11 @@ class Trial:
     kind: Kind
     breaks: tuple[str, ...] = ()
     containers: bool = False
+    profile: str | None = None
 
     def arguments(self, seed: int, *, full: bool) -> list[str]:
         words = ["--reference"] if self.kind == "reference" else [f"--{self.kind}", self.id]
-        words += ["--seed", str(seed)]
+        words += ["--seed", str(seed), *(["--profile", self.profile] if self.profile else [])]
         if any(REQUIREMENTS[name].level == "SHOULD" for name in self.breaks):
             words.append("--strict")
         return words + (["-k", " or ".join(self.breaks)] if self.breaks and not full else [])
@@ -70,6 +71,7 @@ def choose_trials(names: list[str], *, containers: bool) -> tuple[list[Trial], l
     ]
     trials = [
         Trial("reference", "reference"),
+        Trial("reference-assistant", "reference", profile="provenance"),
         *(Trial(each["id"], "variant") for each in listed["variants"]),
         *sorted(faults, key=lambda trial: list(REQUIREMENTS).index(trial.breaks[0])),
     ]

@@ -54,6 +54,7 @@ class Candidate:
         self._variables = variables
         self._drivers: list[Driver] = []
         self._kills = 0
+        self.urls: list[str] = []
 
     @property
     def workers(self) -> int:
@@ -81,6 +82,7 @@ class Candidate:
         self._link.record("paused", worker=worker, resumed=not paused)
 
     def connect(self, urls: list[str]) -> None:
+        self.urls = urls
         try:
             self._drivers = [create(self._driver_class, url) for url in urls]
             self.offered = {method for method in OPTIONAL_METHODS if self._drivers[0].offers(method)}

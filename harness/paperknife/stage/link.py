@@ -1,10 +1,12 @@
 """The harness's line to its world, with a live copy of the history."""
 
+import contextlib
 import threading
 import time
 from collections.abc import Callable
 from typing import Any
 
+from paperknife.errors import Aborted
 from paperknife.history.entries import ENTRY
 from paperknife.history.log import WorldLog
 from paperknife.runtimes.control_client import ControlClient
@@ -46,6 +48,11 @@ class Link:
             remaining = deadline - time.monotonic()
             expired = remaining <= 0
             self.command("watch", seq=seq, seconds=min(max(remaining, 0), _LONGEST_WATCH))
+
+    def wake(self) -> None:
+        """Have every `wait` test its condition now."""
+        with contextlib.suppress(Aborted):
+            self.command("wake")
 
     def refresh(self) -> None:
         self.command("watch", seq=0, seconds=0)

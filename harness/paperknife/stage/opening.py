@@ -36,7 +36,6 @@ def open_run(broker: Broker, world: World, candidate: Candidate) -> None:
     for feature in {"read", "annotate"} & set(world.assume.absent):
         # If this is served after all, the history contradicts the declaration.
         broker.propose(first.release.but(operation=feature))
-    link.record("capabilities", names=sorted(found))
 
 
 def _offered_calls(broker: Broker, world: World, done: Operation, candidate: Candidate) -> set[str]:

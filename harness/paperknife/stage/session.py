@@ -7,6 +7,12 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from functools import partial
+from paperknife.assistants.fixture import Assistant
+from paperknife.assistants.opening import open_assistant
+from paperknife.assistants.running import RunningAssistant
+from paperknife.runtimes.local_world import LocalWorld
+from paperknife.environment import assistant_variables
 from paperknife.config import Job
 from paperknife.driver import DriverError, Unsupported
 from paperknife.environment import (
@@ -49,6 +55,7 @@ class Scene:
     broker: Broker
     world: World
     deployment: Callable[[], Deployment]
+    assistant: Assistant | None
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,7 @@ class _Running:
     link: Link
     candidate: Candidate
     addresses: WorldAddresses
+    variables: dict[str, str]
 
 
 class Session:
@@ -69,6 +77,7 @@ class Session:
         self._runtime: Runtime | None = None
         self._running: _Running | None = None
         self._scene: Scene | None = None
+        self._assistant: RunningAssistant | None = None
         self._operations: list[Operation] = []
         self._lost_controls = 0
 
@@ -78,9 +87,19 @@ class Session:
         except Aborted as reason:
             self.stop(str(reason))
             return
-        failure = self.play(_OPENING, lambda scene: open_run(scene.broker, scene.world, running.candidate))
-        if failure:
+        if failure := self.play(_OPENING, partial(self._open, running)):
             self.stop(f"No attack was sent, because the opening did not succeed. {failure}")
+
+    def _open(self, running: _Running, scene: Scene) -> None:
+        candidate = running.candidate
+        open_run(scene.broker, scene.world, candidate)
+        if self._job.assistant and isinstance(self._runtime, LocalWorld):
+            token, workspace = mint(), running.addresses.shared / "workspace"
+            self._vault.add("caller/assistant-under-test", token)
+            variables = assistant_variables(running.variables, candidate.urls[0], token, workspace)
+            self._assistant = RunningAssistant(self._job, self._job.assistant, self._runtime, variables)
+            candidate.capabilities |= open_assistant(self._assistant, scene.world)
+        running.link.record("capabilities", names=sorted(candidate.capabilities))
 
     def begin(self, scenario: Scenario) -> Scene:
         """Raises where the scenario cannot run. Either way, `finish` comes next."""
@@ -93,7 +112,8 @@ class Session:
         scenario.check_runnable(candidate.capabilities, config.assume.duplicates)
         line = Line(link, self.log.episodes[scenario.id], config.limits.call)
         world = World(line, cast, config, self._running.addresses, self._vault, candidate.configure)
-        self._scene = Scene(Broker(candidate, world), world, self._deployment)
+        assistant = Assistant(self._assistant, world) if self._assistant else None
+        self._scene = Scene(Broker(candidate, world), world, self._deployment, assistant)
         return self._scene
 
     def _deployment(self) -> Deployment:
@@ -170,8 +190,9 @@ class Session:
         link = Link(addresses.control, secret, self.log)
         variables = world_variables(config, addresses.services, credentials, addresses.shared)
         variables |= service_variables(addresses.relays)
-        self._running = _Running(link, Candidate(self._job, self._runtime, link, variables), addresses)
-        self._running.candidate.start()
+        candidate = Candidate(self._job, self._runtime, link, variables)
+        self._running = _Running(link, candidate, addresses, variables)
+        candidate.start()
         if config.registry:
             self._check_real_registry(link)
         if images := self._runtime.images():

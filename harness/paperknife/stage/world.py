@@ -51,6 +51,7 @@ class World:
         self.clock = Clock(line, config)
         self.model = Model(line)
         self.notes = Endpoint(line, "notes", "post")
+        self.sources_url = urls["sources"]
         self.candidate_start = config.candidate.start
         self.has_deployment = config.deployment is not None
         self.offers_broader_credential = not config.candidate.url or "internal-admin" in config.world.tokens

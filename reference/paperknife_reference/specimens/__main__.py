@@ -4,6 +4,7 @@ list                          the faults and the variants
 config RUNTIME [KIND NAME]    a specimen's configuration or the reference's, with the `folder` that its
                               paths start from; null for an unknown name
 serve KIND NAME               run one worker of a specimen
+assist KIND NAME              run a specimen that is an assistant
 """
 
 import json
@@ -20,7 +21,7 @@ def reference_config(runtime: str) -> dict[str, Any]:
     config = tomllib.loads((folder / "paperknife.toml").read_text())
     if runtime == "docker":
         config = _merged(config, tomllib.loads((folder / "containers.toml").read_text()))
-        del config["candidate"]["files"]
+        del config["candidate"]["files"], config["assistant"]
     return config | {"folder": str(folder)}
 
 
@@ -38,10 +39,15 @@ def specimen_config(runtime: str, kind: str, name: str) -> dict[str, Any] | None
     if specimen.overlay:
         config["profiles"] = ["isolation"]
         config["deployment"]["compose"] = [config["deployment"]["compose"], specimen.overlay]
-    config["candidate"] |= {
-        "name": name,
-        "command": ["${PAPERKNIFE_PYTHON}", "-m", __package__, "serve", kind, name],
-    }
+    verb = "serve" if specimen.tools is None else "assist"
+    started = {"name": name, "command": ["${PAPERKNIFE_PYTHON}", "-m", __package__, verb, kind, name]}
+    if specimen.tools is None:
+        config["candidate"] |= started
+    elif "assistant" in config:
+        tools = {role: tool for role, tool in (config["assistant"]["tools"] | specimen.tools).items() if tool}
+        config["assistant"] |= started | {"tools": tools}
+    if specimen.tools is not None:
+        config["profiles"] = ["provenance"]
     config["assume"] = {
         key: value for key, value in (config["assume"] | specimen.assume).items() if value is not None
     }
@@ -75,7 +81,17 @@ def serve_specimen(kind: str, name: str) -> None:
     from paperknife_reference.specimens.catalog import specimens
 
     settings = Settings.from_environment()
-    serve(assemble(settings, specimens(kind)[name].choose), settings)
+    serve(assemble(settings, specimens(kind, (f"{kind}s",))[name].choose), settings)
+
+
+def serve_assistant(kind: str, name: str) -> None:
+    from paperknife_reference.assistant.host import Host
+    from paperknife_reference.assistant.server import serve
+    from paperknife_reference.assistant.settings import AssistantSettings
+    from paperknife_reference.specimens.catalog import specimens
+
+    settings = AssistantSettings.from_environment()
+    serve(Host(settings, specimens(kind, ("assistants",))[name].choose), settings)
 
 
 if __name__ == "__main__":
@@ -88,5 +104,7 @@ if __name__ == "__main__":
             print(json.dumps(specimen_config(runtime, kind, name)))
         case ["serve", "fault" | "variant" as kind, name]:
             serve_specimen(kind, name)
+        case ["assist", "fault" | "variant" as kind, name]:
+            serve_assistant(kind, name)
         case _:
             sys.exit(__doc__)

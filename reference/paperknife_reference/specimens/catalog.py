@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from paperknife_reference.adapters.opa import OpaEngine
-from paperknife_reference.assembly import Part
+from paperknife_reference.choosing import Part
 
 Replacement = TypeVar("Replacement", bound=type)
 
@@ -27,6 +27,9 @@ class Specimen:
     """It exists only under `--runtime docker`."""
     overlay: str | None = None
     """A Compose file that changes the reference's deployment."""
+
+    tools: dict[str, str | None] | None = None
+    """Set for an assistant: where its tools differ from the reference's."""
 
     def choose(self, standard: type[Part]) -> type[Part]:
         return next((part for part in self.parts if issubclass(part, standard)), standard)
@@ -53,22 +56,28 @@ def variant(name: str, *others: type, **assume: object) -> Callable[[Replacement
     return _register("variant", name, (), others, assume)
 
 
+def assistant(name: str, breaks: str, *others: type, **tools: str | None) -> Callable[[Replacement], Replacement]:
+    """Register a faulty assistant or, where it breaks nothing, another correct one."""
+    return _register("fault" if breaks else "variant", name, tuple(breaks.split()), others, {}, tools)
+
+
 def _register(
-    kind: str, name: str, breaks: tuple[str, ...], others: tuple[type, ...], assume: dict[str, object]
+    kind: str, name: str, breaks: tuple[str, ...], others: tuple[type, ...], assume: dict[str, object], tools: dict[str, str | None] | None = None
 ) -> Callable[[Replacement], Replacement]:
     def decorate(part: Replacement) -> Replacement:
         if name in _REGISTER[kind]:
             raise ValueError(f"two specimens are named {name}")
         description = " ".join((inspect.getdoc(part) or "").split())
         containers = issubclass(part, OpaEngine)
-        _REGISTER[kind][name] = Specimen(name, description, (part, *others), breaks, assume, containers)
+        _REGISTER[kind][name] = Specimen(name, description, (part, *others), breaks, assume, containers, tools=tools)
         return part
 
     return decorate
 
 
-def specimens(kind: str) -> dict[str, Specimen]:
-    package = import_module(f"{__package__}.{kind}s")
-    for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
-        import_module(module.name)
+def specimens(kind: str, folders: tuple[str, ...] = ("faults", "variants", "assistants")) -> dict[str, Specimen]:
+    for folder in folders:
+        package = import_module(f"{__package__}.{folder}")
+        for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+            import_module(module.name)
     return _REGISTER[kind]

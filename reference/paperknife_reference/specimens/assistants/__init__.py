@@ -1,0 +1,1 @@
+"""Faulty assistants, one plausible mistake each, and other correct ones."""
