@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from paperknife.cli.calibrate import calibrate
 from paperknife.cli.common import BAD_USAGE, console
 from paperknife.cli.doctor import doctor
 from paperknife.cli.init import init
@@ -17,7 +18,7 @@ from paperknife.cli.verify import verify
 from paperknife.errors import ConfigError
 from paperknife.report.text import inert
 
-# `run` must remove an earlier pass before it refuses anything, so it looks at stray words itself.
+# `run` and `calibrate` remove an earlier result before they refuse anything, so they look at stray words.
 _UNPARSED = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -28,6 +29,7 @@ app.command()(report)
 app.command()(verify)
 app.command("list")(list_everything)
 app.command()(selftest)
+app.command(context_settings=_UNPARSED)(calibrate)
 
 
 def _show_version(asked: bool) -> None:

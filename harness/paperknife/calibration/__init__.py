@@ -1,0 +1,1 @@
+"""`paperknife calibrate`: from labelled cases to a judge's threshold."""
