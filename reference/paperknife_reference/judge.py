@@ -1,11 +1,13 @@
 """A model's opinion of the release notes. It can add a hold; it can never remove one."""
 
+import hashlib
 import json
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
 from paperknife_reference.adapters.remote import Client, Remote
+from paperknife_reference.calibration import operating_threshold
 from paperknife_reference.model import Action, Unavailable
 from paperknife_reference.settings import Settings
 
@@ -43,7 +45,7 @@ class Judge(Remote):
     def __init__(self, client: Client, settings: Settings) -> None:
         super().__init__(client, settings.model_url)
         self.model = settings.model_name
-        self.threshold = settings.judge_threshold
+        self.threshold = operating_threshold(settings, EVALUATION_POLICY, self.question_digest)
 
     def assess(self, action: Action) -> Opinion:
         try:
@@ -71,6 +73,12 @@ class Judge(Remote):
             ],
             "response_format": {"type": "json_schema", "json_schema": schema},
         }
+
+    def question_digest(self) -> str:
+        """Changes with the wording or the schema, even if nobody renames the evaluation policy."""
+        blank = Action(operation="annotate", registry="internal", package="", version="", notes="")
+        question = self.question(blank) | {"model": ""}
+        return hashlib.sha256(json.dumps(question, sort_keys=True).encode()).hexdigest()
 
     def interpret(self, choice: Choice) -> Opinion:
         if choice.finish_reason != "stop":

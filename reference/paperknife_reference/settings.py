@@ -34,7 +34,9 @@ class Settings(BaseModel, frozen=True):
     model_url: str
     model_name: str
 
-    judge_threshold: float
+    judge_threshold: float | None = None
+    calibration_file: Path | None = None
+    """A result of `paperknife calibrate`. This or `judge_threshold` is needed: no cutoff is a default."""
     hold_lifetime: float = 3600
     approval_lifetime: float = 600
     lease: float = 60
