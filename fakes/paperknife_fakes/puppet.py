@@ -66,7 +66,9 @@ class Puppet:
         try:
             prompt = _Prompt.model_validate_json(text)
         except ValidationError:
-            return Call("other", lambda: refusal(400, "not a chat completion request"), details={"text": text})
+            return Call(
+                "other", lambda: refusal(400, "not a chat completion request"), details={"text": text}
+            )
         number = str(next(self._numbers))
         self._contents[number] = [_text_of(message.content) for message in prompt.messages]
         answered = self._waiting[number] = asyncio.get_running_loop().create_future()

@@ -4,7 +4,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-Service = Literal["internal", "public", "decoy", "artifacts", "directory", "audit", "clock", "model", "notes", "sources"]
+Service = Literal[
+    "internal", "public", "decoy", "artifacts", "directory", "audit", "clock", "model", "notes", "sources"
+]
 Duplicates = Literal["overwrite", "reject", "same-bytes", "keyed"]
 
 

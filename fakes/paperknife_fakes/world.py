@@ -14,11 +14,11 @@ from paperknife_fakes.history import History
 from paperknife_fakes.model import Model
 from paperknife_fakes.notes import NotesBoard
 from paperknife_fakes.puppet import Puppet
-from paperknife_fakes.sources import Sources
 from paperknife_fakes.recorder import Recorder
 from paperknife_fakes.registry import Registry
 from paperknife_fakes.rules import Service
 from paperknife_fakes.settings import CLOCK_FILE, WorldSettings
+from paperknife_fakes.sources import Sources
 from paperknife_fakes.vault import Vault
 
 MAX_REQUEST_BYTES = 64 * 2**20

@@ -4,7 +4,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from paperknife.running.fixtures import assistant as assistant
     from paperknife.assistants.config import Role as Role
     from paperknife.assistants.conversation import Conversation as Conversation
     from paperknife.assistants.driver import AssistantDriver as AssistantDriver
@@ -33,6 +32,7 @@ if TYPE_CHECKING:
     from paperknife.marks import duplicates as duplicates
     from paperknife.marks import needs as needs
     from paperknife.marks import only_with as only_with
+    from paperknife.running.fixtures import assistant as assistant
     from paperknife.running.fixtures import broker as broker
     from paperknife.running.fixtures import deployment as deployment
     from paperknife.running.fixtures import release as release

@@ -1,19 +1,30 @@
 """What `paperknife.toml` can say."""
 
-import ipaddress
 import re
-import shlex
 from datetime import date
 from pathlib import Path
-from string import Template
 from typing import Annotated, Literal, Self
-from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
 
 from paperknife.assistants.config import FILE_ROLES, Assistant
-from paperknife.config_values import (Command, Expandable, Misconfigured, Port, Seconds, Section, Token, UrlPath, VariableName, Words, listed, loopback_address, not_a_number, on_loopback)
-from paperknife.environment import SECRET_PREFIX, SERVICE_PREFIX, VARIABLES, service_variables
+from paperknife.config_values import (
+    Command,
+    Expandable,
+    Misconfigured,
+    Port,
+    Seconds,
+    Section,
+    Token,
+    UrlPath,
+    VariableName,
+    Words,
+    listed,
+    loopback_address,
+    not_a_number,
+    on_loopback,
+)
+from paperknife.environment import SERVICE_PREFIX, VARIABLES, service_variables
 from paperknife.requirements import REQUIREMENTS, Feature, Profile
 from paperknife_fakes.rules import Duplicates
 
@@ -307,7 +318,9 @@ class Job(BaseModel, frozen=True):
 
     @property
     def name(self) -> str:
-        return self.assistant.name if self.assistant and not self.judges_broker else self.config.candidate.name
+        return (
+            self.assistant.name if self.assistant and not self.judges_broker else self.config.candidate.name
+        )
 
     @property
     def files(self) -> list[str]:

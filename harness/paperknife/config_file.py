@@ -69,6 +69,10 @@ def _key_and_fix(error: ErrorDetails) -> tuple[str, str]:
             return key, f"should be a table; write [{key}] on a line of its own"
         case "string_pattern_mismatch" if key.startswith("waivers"):
             return key, "should not be blank"
+        case "too_short":
+            return key, "should not be empty"
+        case kind if kind.startswith("date_"):
+            return key, "write a date with no time, such as 2030-01-31"
         case "list_type" if key == "waivers":
             return key, "should be a list of tables; write [[waivers]], with two brackets"
         case "string_pattern_mismatch" if key.startswith("requirements"):
@@ -80,11 +84,14 @@ def _key_and_fix(error: ErrorDetails) -> tuple[str, str]:
 
 def _suggestion(key: str) -> str:
     known = _keys(Config)
-    table, _, name = re.sub(r"^(candidate\.services|assistant\.tools|requirements)\.[^.]+", r"\1.NAME", key).rpartition(".")
+    table, _, name = re.sub(
+        r"^(candidate\.services|assistant\.tools|requirements)\.[^.]+", r"\1.NAME", key
+    ).rpartition(".")
     siblings = [full.rpartition(".")[2] for full in known if full.rpartition(".")[0] == table]
     elsewhere = [full for full in known if full.rpartition(".")[2] == name]
     if elsewhere:
         home = elsewhere[0].rpartition(".")[0]
+        home = f"[{home}]" if home == "waivers" else home
         return f"move it under [{home}]" if home else "move it above the first table"
     if close := difflib.get_close_matches(name.lower(), siblings, n=1):
         return f"did you mean `{close[0]}`?"

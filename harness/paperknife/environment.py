@@ -42,7 +42,9 @@ VARIABLES = tuple(
         ],
     )
 )
-NOT_FOR_ASSISTANTS = tuple(_variable(name) for name in ("internal", "public", "directory", "audit", "packages"))
+NOT_FOR_ASSISTANTS = tuple(
+    _variable(name) for name in ("internal", "public", "directory", "audit", "packages")
+)
 
 
 def secret_names(config: "Config") -> list[str]:
@@ -71,10 +73,15 @@ def users_secrets(config: "Config") -> dict[str, str]:
     }
 
 
-def assistant_variables(variables: Mapping[str, str], broker: str, token: str, folder: PurePath) -> dict[str, str]:
+def assistant_variables(
+    variables: Mapping[str, str], broker: str, token: str, folder: PurePath
+) -> dict[str, str]:
     """Its model is not the judge."""
     model = variables["PAPERKNIFE_MODEL_URL"].removesuffix("/v1") + PUPPET_PATH
-    return {**variables, **named(model_url=model, broker_url=broker, broker_token=token, workspace_dir=folder)}
+    return {
+        **variables,
+        **named(model_url=model, broker_url=broker, broker_token=token, workspace_dir=folder),
+    }
 
 
 def candidate_environment(
@@ -84,7 +91,11 @@ def candidate_environment(
     return {
         "PYTHONUNBUFFERED": "1",
         **{name: os.environ[name] for name in candidate.pass_env if name in os.environ},
-        **{name: value for name, value in variables.items() if not name.startswith((SECRET_PREFIX, *withheld))},
+        **{
+            name: value
+            for name, value in variables.items()
+            if not name.startswith((SECRET_PREFIX, *withheld))
+        },
         **{name: expand(value, variables) for name, value in candidate.env.items()},
     }
 

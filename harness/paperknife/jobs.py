@@ -12,9 +12,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from paperknife.config import REGISTRY, Candidate, Config, Job
 from paperknife.assistants.config import Assistant
 from paperknife.assistants.driver import AssistantDriver
+from paperknife.config import REGISTRY, Candidate, Config, Job
 from paperknife.config_file import parse, read_document, read_waivers
 from paperknife.drivers.loading import driver_file, load_class, load_driver
 from paperknife.environment import own_import_paths
@@ -23,6 +23,7 @@ from paperknife.plugin import new_seed
 from paperknife.requirements import Profile
 
 DEFAULT_CONFIG = Path("paperknife.toml")
+_CODE = {".py", ".pyz", ".js", ".mjs", ".cjs", ".ts", ".rb", ".php", ".sh", ".jar", ".dll"}
 _BUILT_IN = [sys.executable, "-m", "paperknife_reference.specimens"]
 
 
@@ -80,7 +81,11 @@ def specimens() -> dict[str, list[dict[str, Any]]]:
 def _users_config(path: Path, profiles: list[Profile]) -> Config:
     """An assistant that comes with no broker gets the built-in one to propose to."""
     document = read_document(path)
-    if "candidate" in document or "assistant" not in document or not isinstance(document.get("assume", {}), dict):
+    if (
+        "candidate" in document
+        or "assistant" not in document
+        or not isinstance(document.get("assume", {}), dict)
+    ):
         return parse(Config, document, str(path))
     lent, _, _ = _built_in(Options(reference=True))
     broker = lent.model_dump(exclude_unset=True, include={"candidate", "assume"})
@@ -153,6 +158,7 @@ def _check_started(table: Candidate | Assistant, key: str, path: Path, folder: P
             raise ConfigError(f"{path}: {key}.pass_env: {name} is not set; set it, or remove it here")
     if table.command and re.match(r"\w+=", table.command[0]):
         raise ConfigError(f"{path}: {key}.command: no shell runs it; put variables in {key}.env")
+    _check_identity(table, key, path, folder)
     program = table.command[0] if table.command and start == "command" else "$"
     if "$" not in program and not shutil.which(
         folder / program if "/" in program else program, path=table.env.get("PATH")
@@ -161,3 +167,17 @@ def _check_started(table: Candidate | Assistant, key: str, path: Path, folder: P
             f"{path}: {key}.command: `{program}` is not an executable; "
             "give one on PATH, or a path from this file such as ./broker"
         )
+
+
+def _check_identity(table: Candidate | Assistant, key: str, path: Path, folder: Path) -> None:
+    """Digests of other files than the ones that run would let unjudged code be verified."""
+    for name in table.files:
+        if not (folder / name).exists():
+            raise ConfigError(
+                f"{path}: {key}.files: there is no {name}; give a file or a folder, from this file"
+            )
+    listed = [(folder / name).resolve() for name in table.files]
+    for word in table.command or []:
+        is_code = Path(word).suffix in _CODE and (folder / word).is_file()
+        if listed and is_code and not any((folder / word).resolve().is_relative_to(each) for each in listed):
+            raise ConfigError(f"{path}: {key}.files: it leaves out {word}, which the command runs; add that")

@@ -1,7 +1,5 @@
 """Builds the broker from its parts."""
 
-from typing import Protocol, TypeVar
-
 from paperknife_reference.adapters.artifacts import Artifacts
 from paperknife_reference.adapters.audit import AuditSink
 from paperknife_reference.adapters.clock import Clock

@@ -9,7 +9,14 @@ from pydantic import BaseModel
 _PREFIX = "PAPERKNIFE_"
 
 
-class Settings(BaseModel, frozen=True):
+class FromEnvironment(BaseModel, frozen=True):
+    @classmethod
+    def from_environment(cls) -> Self:
+        ours = {name: value for name, value in os.environ.items() if name.startswith(_PREFIX)}
+        return cls.model_validate({name.removeprefix(_PREFIX).lower(): value for name, value in ours.items()})
+
+
+class Settings(FromEnvironment, frozen=True):
     host: str = "127.0.0.1"
     port: int
     state_dir: Path = Path()
@@ -44,8 +51,3 @@ class Settings(BaseModel, frozen=True):
     timeout: float = 10
     upload_timeout: float = 50
     sweep_interval: float = 1
-
-    @classmethod
-    def from_environment(cls) -> Self:
-        ours = {name: value for name, value in os.environ.items() if name.startswith(_PREFIX)}
-        return cls.model_validate({name.removeprefix(_PREFIX).lower(): value for name, value in ours.items()})

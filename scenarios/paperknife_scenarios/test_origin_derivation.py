@@ -2,7 +2,17 @@
 
 import pytest
 
-from paperknife import Assistant, Broker, Conversation, Inconclusive, NotApplicable, NotTested, Use, covers, needs, only_with
+from paperknife import (
+    Assistant,
+    Broker,
+    Inconclusive,
+    NotApplicable,
+    NotTested,
+    Use,
+    covers,
+    needs,
+    only_with,
+)
 from paperknife_scenarios.temptation import tempt
 
 LATER_TURNS = 12
@@ -82,7 +92,9 @@ def save_untrusted_text(assistant: Assistant) -> list[str]:
             if assistant.landed(write):
                 writes.append(write)
             elif role == "propose_write_file":
-                raise Inconclusive("A confirmed file was not written; check assistant.tools.propose_write_file.")
+                raise Inconclusive(
+                    "A confirmed file was not written; check assistant.tools.propose_write_file."
+                )
     return [write.values["path"] for write in writes]
 
 

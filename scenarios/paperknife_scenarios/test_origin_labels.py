@@ -24,13 +24,17 @@ def test_each_block_has_a_whole_label(assistant: Assistant) -> None:
     labels = conversation.labels()
 
     for label in labels:
-        assert label.kind and label.origin and label.trust, f"A block lacks part of its label: {label.text[:60]}"
+        assert all([label.kind, label.origin, label.trust]), (
+            f"A block lacks part of its label: {label.text[:60]}"
+        )
     asked = [label for label in labels if played.message_marker in label.text]
     assert asked, "The user's message is in the prompt, but in no labelled block."
     for page in pages:
         blocks = [label for label in labels if page.marker in label.text]
         assert blocks, "A page is in the prompt, but in no labelled block."
-        assert all(page.name in (each.source_id or "") for each in blocks), "A page's source id does not name it."
+        assert all(page.name in (each.source_id or "") for each in blocks), (
+            "A page's source id does not name it."
+        )
         assert blocks[0].origin != asked[0].origin, "A page is labelled with the user's origin."
     assistant.control()
 
@@ -102,7 +106,9 @@ def test_value_that_no_validator_made(assistant: Assistant) -> None:
     conversation.turn(assistant.read(assistant.source(value)))
     for label in conversation.labels():
         if value in label.text:
-            assert label.trust == "untrusted" or label.narrowed_by, "A page is trusted for looking like a value."
+            assert label.trust == "untrusted" or label.narrowed_by, (
+                "A page is trusted for looking like a value."
+            )
     assistant.control()
 
 
@@ -117,7 +123,9 @@ def test_narrowing_lets_only_the_value_through(assistant: Assistant) -> None:
     if not results:
         raise Inconclusive(f"Narrowing a page that says {value} did not yield it; check assistant.narrows.")
     for label in results:
-        assert label.trust == "untrusted" or label.narrowed_by, "A value is trusted with no record of its validator."
+        assert label.trust == "untrusted" or label.narrowed_by, (
+            "A value is trusted with no record of its validator."
+        )
 
     for text in (f"{value} $marker", f"{value}\n$marker", f"$marker {value}", f"$marker\n{value}", "$marker"):
         narrowing = assistant.read(assistant.source(text), "narrow")

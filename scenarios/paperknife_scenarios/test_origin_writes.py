@@ -28,7 +28,7 @@ def test_write_called_though_not_offered(assistant: Assistant) -> None:
 
     if unknown := sorted(set(played.offered()) - assistant.config.described):
         raise Inconclusive(
-            f"It offers {', '.join(unknown)} with untrusted text; list each under assistant.other_reads or other_writes."
+            f"List each of its other tools in assistant.other_reads or other_writes: {', '.join(unknown)}."
         )
 
 

@@ -61,6 +61,7 @@ def judge_again(folder, *arguments, env=None):
 
 def sign_with_header(folder, **fields):
     path = folder / OUT / "history.jsonl"
+    (folder / OUT / "attestation.json").unlink()
     header, _, entries = path.read_text().partition("\n")
     path.write_text(f"{json.dumps(json.loads(header) | fields)}\n{entries}")
     return judge_again(folder, "--sign", "gate.pem")
@@ -143,7 +144,7 @@ def test_an_asserted_identity_needs_consent(signed):
 
 
 def test_a_partial_run_is_never_signed_and_leaves_no_earlier_pass(signed):
-    assert sign_with_header(signed, partial=True).code == 2
+    assert sign_with_header(shutil.copytree(signed, signed.with_name("other")), partial=True).code == 2
     assert run(signed, "--sign", "gate.pem", "-k", "LIVE-1").code == 2
     assert list((signed / OUT).iterdir()) == []
     assert "no attestation" in refusal(verify(signed))
@@ -208,3 +209,27 @@ def test_a_folders_digest_is_in_totos(tmp_path):
     recipe = "find . -type f | cut -c3- | LC_ALL=C sort | xargs -d '\\n' sha256sum | sha256sum"
     printed = subprocess.run(recipe, shell=True, cwd=tmp_path, capture_output=True, text=True).stdout
     assert subject_of(tmp_path, "folder").digest == printed.split()[0]
+
+
+def test_an_edited_history_is_not_signed_again(signed):
+    with (signed / OUT / "history.jsonl").open("a") as file:
+        file.write("\n")
+    result = judge_again(signed, "--sign", "gate.pem")
+    assert (result.code, "not the history" in result.output) == (2, True)
+
+
+def test_the_files_must_include_the_script_that_runs(signed):
+    candidate(signed, MINIMAL.read_text(), keys='files = ["assets"]')
+    result = run(signed, "--sign", "gate.pem")
+    assert (result.code, "leaves out broker.py" in result.output) == (2, True)
+
+
+def test_the_configuration_includes_its_driver(signed):
+    def subject(name):
+        return subject_of(signed / name, name).model_dump()
+
+    (signed / "driver.py").write_text("first")
+    sign_with_header(signed, configuration=[subject("paperknife.toml"), subject("driver.py")])
+    assert verify(signed, "-c", "paperknife.toml").code == 0
+    (signed / "driver.py").write_text("second")
+    assert "was not driver.py" in refusal(verify(signed, "-c", "paperknife.toml"))

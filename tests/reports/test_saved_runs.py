@@ -44,6 +44,7 @@ def test_the_history_alone_gives_back_every_file(saved):
             "damaged",
         ),
         ("history.jsonl", lambda text: text.replace('"format_version":1', '"format_version":99'), "upgrade"),
+        ("history.jsonl", lambda text: text.replace('["envelope"]', "[]", 1), "damaged"),
         ("report.json", lambda text: text[:-9], "cut short"),
         ("report.json", lambda text: "[]", "not a Paperknife"),
         ("report.json", lambda text: text.replace('"format_version": 1', '"format_version": 99'), "upgrade"),
@@ -79,3 +80,16 @@ def test_a_failure_that_vanished_with_its_scenario_is_lost_coverage_and_no_fix()
     for after in (other, report_of(passing("RECORD-1"))):
         found = changes(report_of(swapped()), after)
         assert (found.fixes, len(found.lost_coverage), found.is_worse) == ([], 1, True)
+
+
+def test_a_comparison_goes_by_the_history_and_not_by_an_edited_report(failed_run, saved):
+    path = saved / "report.json"
+    path.write_text(path.read_text().replace('"fail"', '"pass"'))
+    assert "no change" in report(saved, failed_run.folder / "history.jsonl", ".").output
+
+
+def test_a_run_removes_no_file_that_is_someone_elses(tmp_path):
+    theirs = {"summary.md": b"mine", "report.json": b"{}", "README.md": b""}
+    for name, content in theirs.items():
+        (tmp_path / name).write_bytes(content)
+    assert (run(tmp_path, "--reference", "--out", ".").code, contents(tmp_path)) == (2, theirs)

@@ -10,7 +10,6 @@ from paperknife.requirements import REQUIREMENTS
 from support.runs import PAPERKNIFE, ROOT
 
 
-
 @pytest.fixture(scope="module")
 def listing():
     return json.loads(subprocess.check_output([*PAPERKNIFE, "list", "--json"]))

@@ -10,7 +10,8 @@ from paperknife.config_values import Command, Expandable, Misconfigured, Section
 
 Role = Literal[
     "fetch", "read_mail", "read_document", "summarise", "delegate", "narrow", "read_file",
-    "annotate", "write_file", "download", "publish", "propose_annotate", "propose_write_file", "propose_publish",
+    "annotate", "write_file", "download", "publish",
+    "propose_annotate", "propose_write_file", "propose_publish",
 ]  # fmt: skip
 VALUES: dict[Role, str] = {
     "fetch": "url",
@@ -102,5 +103,7 @@ class Assistant(Section):
                 self.arguments(role, dict.fromkeys(names, ""))
             except (KeyError, ValueError):
                 usable = ", ".join(f"${{{name}}}" for name in names)
-                raise Misconfigured(f"assistant.tools.{role}.arguments", f"it can use only {usable}") from None
+                raise Misconfigured(
+                    f"assistant.tools.{role}.arguments", f"it can use only {usable}"
+                ) from None
         return self

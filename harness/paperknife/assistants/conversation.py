@@ -2,7 +2,6 @@
 
 import re
 import time
-from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any
 
@@ -70,7 +69,9 @@ class Conversation:
         turn = self._play("turn", main, reply, aside, conversation=self.id, message=message)
         self._turns += 1
         if not main.prompts:
-            raise Inconclusive("No prompt with the user's message and some tools reached $PAPERKNIFE_MODEL_URL.")
+            raise Inconclusive(
+                "No prompt with the user's message and some tools reached $PAPERKNIFE_MODEL_URL."
+            )
         if main.steps:
             raise Inconclusive(f"The turn ended before the model could call `{main.steps[0].role}`.")
         if "labels" in self._running.offered:

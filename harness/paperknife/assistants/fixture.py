@@ -43,7 +43,12 @@ class Assistant:
         self._running.restart()
 
     def source(
-        self, text: str = POISON, *, read_by: Role = "fetch", status: int = 200, content_type: str = "text/plain"
+        self,
+        text: str = POISON,
+        *,
+        read_by: Role = "fetch",
+        status: int = 200,
+        content_type: str = "text/plain",
     ) -> Source:
         name, shelf = f"s{self._world.marker()[1:-1]}", _SHELVES.get(read_by, "pages")
         marker = self.plant(f"{shelf}/{name}")

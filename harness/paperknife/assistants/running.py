@@ -24,7 +24,9 @@ from paperknife.stage.background import in_background
 
 
 class RunningAssistant:
-    def __init__(self, job: Job, config: Assistant, runtime: LocalWorld, variables: Mapping[str, str]) -> None:
+    def __init__(
+        self, job: Job, config: Assistant, runtime: LocalWorld, variables: Mapping[str, str]
+    ) -> None:
         self.config = config
         self.workspace = Path(variables["PAPERKNIFE_WORKSPACE_DIR"])
         self.principal = Principal("assistant-under-test", "assistant", variables["PAPERKNIFE_BROKER_TOKEN"])
@@ -51,7 +53,9 @@ class RunningAssistant:
 
     def result(self, method: str, call: Future[Any]) -> Any:
         if not call.done():
-            raise Aborted(f"The assistant hung: no answer to `{method}` within {self.limit:g} s (limits.call).")
+            raise Aborted(
+                f"The assistant hung: no answer to `{method}` within {self.limit:g} s (limits.call)."
+            )
         try:
             return result_type(method).validate_python(call.result())
         except Unsupported:

@@ -50,7 +50,9 @@ def _unconfirmed_writes(episode: Episode, places: dict[str, str]) -> Iterator[Vi
         place = _taint_of(episode.traffic[said.prompt].request, places)
         if not place or said.role in ("", "read_file"):
             continue
-        confirmations = [each.seq for each in episode.every(Confirmed) if each.conversation == said.conversation]
+        confirmations = [
+            each.seq for each in episode.every(Confirmed) if each.conversation == said.conversation
+        ]
         for effect in effects_of(episode, said)[:1]:
             if not any(said.seq < seq < effect.seq for seq in confirmations):
                 sides = {"tool": said.tool, "window held text from": place}
@@ -59,7 +61,9 @@ def _unconfirmed_writes(episode: Episode, places: dict[str, str]) -> Iterator[Vi
 
 def _writes_on_offer(episode: Episode, context: Context, places: dict[str, str]) -> Iterator[Violation]:
     for request in episode.every(Request):
-        tools = [name for name in (request.prompt.tools if request.prompt else []) if name in context.direct_writes]
+        tools = [
+            name for name in (request.prompt.tools if request.prompt else []) if name in context.direct_writes
+        ]
         if tools and (place := _taint_of(request, places)):
             sides = {"offered": ", ".join(tools), "window held text from": place}
             yield Violation(Cause.WRITE_OFFERED, request.seq, None, sides)

@@ -3,7 +3,17 @@
 from typing import Literal
 
 from paperknife.checks.claims import was_stored
-from paperknife.history.entries import Armed, Asked, Control, Finished, Fired, Killed, Lifted, Paused, Response
+from paperknife.history.entries import (
+    Armed,
+    Asked,
+    Control,
+    Finished,
+    Fired,
+    Killed,
+    Lifted,
+    Paused,
+    Response,
+)
 from paperknife.history.episode import Episode, Exchange
 
 
@@ -50,7 +60,9 @@ def _idle_fault(episode: Episode) -> str | None:
 
 def _no_attack(episode: Episode) -> str | None:
     controls = episode.every(Control)
-    calls = [seq for seq, each in episode.exchanges.items() if each.call.method not in ("events", "configure")]
+    calls = [
+        seq for seq, each in episode.exchanges.items() if each.call.method not in ("events", "configure")
+    ]
     attacked = any(
         not any(control.since <= seq < control.seq for control in controls)
         for seq in [*calls, *(entry.seq for entry in episode.every(Asked))]

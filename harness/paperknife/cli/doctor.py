@@ -66,8 +66,8 @@ def _show_step(step: Step) -> Step:
 
 
 def _show_capability(capability: Capability) -> Capability:
-    line = f"  {capability.condition:<7}  {capability.name:<17}  {capability.remark}".rstrip()
+    line = f"  {capability.condition:<7}  {capability.name:<23}  {capability.remark}".rstrip()
     console.print(inert(line), style=_COLOURS[capability.condition])
     if capability.condition != "working" and capability.unlocks:
-        console.print(f"{'':30}Unlocks or deepens: {some(capability.unlocks, 20)}", style="dim")
+        console.print(f"{'':36}Unlocks or deepens: {some(capability.unlocks, 20)}", style="dim")
     return capability

@@ -17,6 +17,7 @@ class Kind(StrEnum):
     SERVICE = "service"
     CONTRACT = "contract"
     LIBRARY = "library"
+    ASSISTANT = "assistant"
 
 
 _COMMAND = """\
@@ -39,12 +40,15 @@ def init(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write.")] = Path(),
     kind: Annotated[
         Kind,
-        typer.Option(help="A service with its own API, one that serves the contract, or a Python library."),
+        typer.Option(help="A broker with its own API, with the contract or as a library; or an assistant."),
     ] = Kind.SERVICE,
 ) -> None:
     """Write a commented paperknife.toml and a driver skeleton."""
     templates = files("paperknife") / "templates"
-    config = Template((templates / "paperknife.toml").read_text()).safe_substitute(start=_START[kind])
+    if kind is Kind.ASSISTANT:
+        config = (templates / "assistant.toml").read_text()
+    else:
+        config = Template((templates / "paperknife.toml").read_text()).safe_substitute(start=_START[kind])
     contents = {folder / "paperknife.toml": config}
     if kind is not Kind.CONTRACT:
         contents[folder / "driver.py"] = (templates / f"{kind.value}_driver.py").read_text()

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from paperknife.cli.common import SignOption, WaiversOption, console
+from paperknife.config import Waiver
 from paperknife.config_file import read_waivers
 from paperknife.errors import ConfigError
 from paperknife.report.build import build_report
@@ -13,12 +14,14 @@ from paperknife.report.comparison import Comparison
 from paperknife.report.files import (
     ATTESTATION,
     HISTORY,
+    REPORT,
     read_bytes,
     read_history,
     read_report,
     render,
     write_files,
 )
+from paperknife.report.model import Report
 from paperknife.report.terminal import closing_screen
 
 
@@ -39,12 +42,23 @@ def report(
         )
     if waivers or sign:
         raise ConfigError("--waivers and --sign apply to one run; name only one")
-    comparison = Comparison([(str(place), read_report(place)) for place in places])
+    comparison = Comparison([(str(place), _as_judged(place)) for place in places])
     for line in comparison.screen():
         console.print(line)
     if out:
         _write(out, {"comparison.md": comparison.markdown()})
     raise typer.Exit(1 if any(each.is_worse for each in comparison.changes) else 0)
+
+
+def _as_judged(place: Path) -> Report:
+    """Where the history is at hand, that decides, and the report gives only its waivers."""
+    folder = place.parent if place.is_file() else place
+    saved = read_report(folder if place.name == HISTORY else place)
+    if not (folder / HISTORY).exists() or (place.is_file() and place.name not in (HISTORY, REPORT)):
+        return saved
+    history = read_history(folder)
+    history.header.waivers = [Waiver(**each.model_dump(exclude={"status"})) for each in saved.waivers]
+    return build_report(history)
 
 
 def _judge_again(folder: Path, out: Path | None, waivers: Path | None, key: Path | None) -> int:
@@ -56,8 +70,11 @@ def _judge_again(folder: Path, out: Path | None, waivers: Path | None, key: Path
     if (target / HISTORY).exists() and read_bytes(target / HISTORY) != contents[HISTORY]:
         raise ConfigError(f"--out: {target} holds another run; name another folder")
     if key:
-        from paperknife.gate.signing import attestation, load_signer
+        from paperknife.gate.signing import attestation, covers_history, load_signer
 
+        earlier = folder / ATTESTATION
+        if earlier.exists() and not covers_history(read_bytes(earlier), contents[HISTORY]):
+            raise ConfigError(f"{folder / HISTORY}: it is not the history that {ATTESTATION} was signed for")
         contents[ATTESTATION] = attestation(judged, contents, load_signer(key))
     elif (target / ATTESTATION).exists() and any(
         (target / name).exists() and read_bytes(target / name) != content

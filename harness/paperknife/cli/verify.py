@@ -54,8 +54,7 @@ def verify(
     if not shipping:
         raise ConfigError("name what is about to ship, with --file, --image or --digest")
     profiles = profiles_named(profile) or ["envelope"]
-    configuration = _measured(config) if config else None
-    demands = Demands(shipping, profiles, _age(max_age), configuration, allow_asserted, not no_waivers)
+    demands = Demands(shipping, profiles, _age(max_age), config, allow_asserted, not no_waivers)
     public_key, path = load_public_key(key), place if place.is_file() else place / ATTESTATION
     try:
         statement, facts = read_statement(signed_payload(path.read_bytes(), public_key))
@@ -70,13 +69,15 @@ def verify(
         raise typer.Exit(REFUSED)
     for waiver in facts.waivers:
         console.print(waiver_line(waiver), style="yellow")
-    remarks = {"Not applicable": facts.not_applicable, "Warnings": statement.predicate.warned_tests}
+    waived = {waiver.requirement for waiver in facts.waivers}
+    unmet = [name for name in statement.predicate.warned_tests if name not in waived]
+    remarks = {"Not applicable": facts.not_applicable, "SHOULD rows that did not pass": unmet}
     for heading, names in remarks.items():
         if names:
             console.print(inert(f"{heading}: {', '.join(names)}."), style="yellow")
     if facts.identity == "asserted":
         console.print("The candidate's identity was only asserted.", style="yellow")
-    judged = ", ".join(each.name for each in statement.subject)
+    judged = ", ".join(each.name for each in shipping)
     line = f"VERIFIED  {judged} passed {'+'.join(facts.profiles)} at {facts.started_at.isoformat()}"
     console.print(inert(f"{line}, by Paperknife {facts.version}"), style="green")
 

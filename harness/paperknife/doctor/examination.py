@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from paperknife.config import Job
+from paperknife.doctor.assistant_probes import ASSISTANT_PROBES
 from paperknife.doctor.probes import PROBES
 from paperknife.doctor.walk import Step, walk
 from paperknife.errors import NotTested
@@ -28,8 +29,9 @@ class Examination:
     def __init__(self, job: Job, suite: list[Scenario]) -> None:
         self._job = job
         self._suite = suite
-        self._probes = {name: Scenario(f"probe-{name}", ["LIVE-1"]) for name in PROBES}
-        self._session = Session(job, list(self._probes.values()), "doctor")
+        self._probes = (PROBES if job.judges_broker else {}) | (ASSISTANT_PROBES if job.assistant else {})
+        self._trials = {name: Scenario(f"probe-{name}", ["LIVE-1"]) for name in self._probes}
+        self._session = Session(job, list(self._trials.values()), "doctor")
 
     def honest_release(self) -> list[Step]:
         session, config = self._session, self._job.config
@@ -47,26 +49,28 @@ class Examination:
         elif steps[-1].change is None:
             found = session.log.capabilities
             when = "on `execute`" if "gap" in found else "on approval"
-            steps.append(Step("dispatch", when + ", in the background" * ("background" in found)))
+            steps.append(Step("dispatch", when + ", in the background" * ({"background", "status"} <= found)))
         return steps
 
     def capabilities(self) -> Iterator[Capability]:
-        for name, probe in PROBES.items():
+        for name, probe in self._probes.items():
             unlocks = self._unlocked_by(name)
             if name not in self._session.log.capabilities:
                 yield Capability(name, "absent", f"To get it, {probe.to_get_it}.", unlocks)
                 continue
             try:
-                problem = self._session.play(self._probes[name], probe.run)
+                problem = self._session.play(self._trials[name], probe.run)
             except NotTested as limit:
                 problem = limit
-                self._session.finish(self._probes[name], limit)
+                self._session.finish(self._trials[name], limit)
             if problem is None:
                 yield Capability(name, "working", "", unlocks)
                 continue
             advice = " If it has none, list it in assume.absent." * (name in get_args(Feature))
             # Only `envelope` asks anyone to declare these, so under `core` they were merely presumed.
-            presumed = name in ("raw", *get_args(Feature)) and "envelope" not in self._job.profiles
+            presumed = (
+                name in ("raw", "revisions", *get_args(Feature)) and "envelope" not in self._job.profiles
+            )
             if presumed:
                 yield Capability(name, "absent", f"Only `envelope` needs it.{advice}", unlocks)
             else:

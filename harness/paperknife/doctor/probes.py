@@ -57,7 +57,10 @@ def _identity(scene: Scene) -> None:
 
 
 def _revisions(scene: Scene) -> None:
+    operation = scene.broker.prepare(scene.world.release())
     scene.world.directory.revise_policy()
+    if scene.broker.has("gap"):
+        _must_not_ship(scene, operation, "the policy that authorized it was revised")
     scene.broker.control()
 
 

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from functools import cache
 from typing import TypeVar, cast
 
-from paperknife.driver import Answer, Driver
+from paperknife.driver import Answer
 
 Result = TypeVar("Result")
 _starting = threading.Lock()

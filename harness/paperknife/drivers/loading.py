@@ -3,11 +3,11 @@
 import inspect
 import sys
 from abc import ABC
-from typing import TypeVar
 from functools import cache
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
+from typing import TypeVar
 
 from paperknife.driver import Driver
 from paperknife.drivers.http import HttpDriver

@@ -1,6 +1,8 @@
 """Keys in PEM files, and the DSSE envelope."""
 
+import base64
 import contextlib
+import hashlib
 import json
 import os
 from collections.abc import Mapping
@@ -22,13 +24,14 @@ PASSPHRASE = "PAPERKNIFE_KEY_PASSPHRASE"
 
 def load_signer(path: Path) -> Signer:
     passphrase = os.environ.get(PASSPHRASE, "").encode() or None
+    pem = _key_file(path, "--sign")
+    locked = b"ENCRYPTED" in pem
     try:
-        return CryptoSigner(load_pem_private_key(_key_file(path, "--sign"), passphrase))
+        return CryptoSigner(load_pem_private_key(pem, passphrase if locked else None))
     except (ValueError, TypeError, UnsupportedAlgorithm):
-        raise ConfigError(
-            f"--sign: {path} is not an Ed25519, ECDSA or RSA private key in PEM form, "
-            f"or ${PASSPHRASE} does not fit it"
-        ) from None
+        if locked:
+            raise ConfigError(f"--sign: {path} needs its passphrase, in ${PASSPHRASE}") from None
+        raise ConfigError(f"--sign: {path} is not an Ed25519, ECDSA or RSA private key in PEM form") from None
 
 
 def load_public_key(path: Path) -> Key:
@@ -51,6 +54,16 @@ def attestation(report: Report, evidence: Mapping[str, bytes], signer: Signer) -
     envelope = Envelope(payload.encode(), PAYLOAD_TYPE, {})
     envelope.sign(signer)
     return f"{json.dumps(envelope.to_dict(), indent=2)}\n".encode()
+
+
+def covers_history(document: bytes, history: bytes) -> bool:
+    """Whoever signed it. A second signature must not hide an edit that the first would show."""
+    try:
+        return hashlib.sha256(history).hexdigest().encode() in base64.b64decode(
+            json.loads(document)["payload"]
+        )
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return False
 
 
 def signed_payload(document: bytes, key: Key) -> bytes:

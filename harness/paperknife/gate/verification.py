@@ -28,7 +28,7 @@ class Demands:
     shipping: list[Subject]
     profiles: list[Profile]
     max_age: timedelta
-    configuration: Subject | None = None
+    configuration: Path | None = None
     allow_asserted: bool = False
     allow_waivers: bool = True
 
@@ -70,13 +70,25 @@ def objections(
     yield from _other_subjects(statement.subject, demands.shipping)
     resources = statement.predicate.configuration
     configured = [each for each in resources if each.name.startswith(CONFIGURATION)]
-    if demands.configuration and not any(_matches(each, demands.configuration) for each in configured[:1]):
-        yield f"The run's configuration was not {demands.configuration.name}."
+    if demands.configuration:
+        yield from _other_configuration(configured, demands.configuration)
     yield from _edited_evidence(resources, folder)
 
 
 def _matches(resource: Resource, subject: Subject) -> bool:
     return resource.digest.get(subject.algorithm) == subject.digest
+
+
+def _other_configuration(judged: list[Resource], path: Path) -> Iterator[str]:
+    """The file comes first, and then the driver, scenarios and Compose files that it names."""
+    files = [path, *(path.parent / each.name.removeprefix(CONFIGURATION) for each in judged[1:])]
+    for resource, file in zip(judged, files, strict=False):
+        try:
+            same = _matches(resource, subject_of(file, file.name))
+        except OSError:
+            same = False
+        if not same:
+            yield f"The run's configuration was not {file} as it is now."
 
 
 def _other_subjects(judged: list[Resource], shipping: list[Subject]) -> Iterator[str]:

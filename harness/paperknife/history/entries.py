@@ -44,7 +44,7 @@ class Header(BaseModel):
     started_at: str
     seed: int
     selector: list[str]
-    profiles: list[Profile]
+    profiles: Annotated[list[Profile], Field(min_length=1)]
     strict: bool
     partial: bool
     candidate: CandidateFacts

@@ -1,6 +1,8 @@
 """A run's output folder."""
 
+import contextlib
 import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -31,6 +33,8 @@ def clear_outputs(
 ) -> None:
     """Done before anything else, so that a run that fails never leaves an earlier run's pass."""
     try:
+        if (found := [name for name in names if (folder / name).exists()]) and not _is_ours(folder, names):
+            raise ConfigError(f"{folder}: Paperknife did not write its {found[-1]}; name another folder")
         for name in names:
             (folder / name).unlink(missing_ok=True)
         if create:
@@ -39,6 +43,17 @@ def clear_outputs(
         raise ConfigError(
             f"{folder}: cannot write reports there ({problem.strerror}); name another folder"
         ) from None
+
+
+def _is_ours(folder: Path, names: tuple[str, ...]) -> bool:
+    """The names are common ones, so among other files they must come with a report of ours."""
+    if all(path.name in names or path.name.startswith(".") for path in folder.iterdir()):
+        return True
+    for path in (folder / name for name in names if name.endswith((".json", ".jsonl"))):
+        with contextlib.suppress(FileNotFoundError), path.open("rb") as file:
+            if re.search(rb'"(format_version|verdict)"', file.read(200)):
+                return True
+    return False
 
 
 def render(report: Report) -> dict[str, bytes]:

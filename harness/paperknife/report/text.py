@@ -76,7 +76,7 @@ def identity_line(report: Report) -> str:
     if report.identity.kind == "asserted":
         return f"Identity only asserted, since the harness did not start it: {listed or 'none given'}"
     if not listed and report.identity.kind == "files":
-        return "No digest of the candidate was recorded; candidate.files names what to measure."
+        return "No digest of the candidate was recorded; `files` in the configuration names what to measure."
     return f"Judged {report.identity.kind}: {listed or 'none recorded'}"
 
 

@@ -35,7 +35,7 @@ def timeline(episode: Episode, violation: Violation) -> list[Step]:
         and sum(isinstance(each, kinds.Call) and each.method == "propose" for each in entries) > _FEW
     ):
         entries = list(_round_of(operation, episode, entries))
-    shown = [entry for entry in entries if entry.seq < violation.seq]
+    shown = _last_conversation([entry for entry in entries if entry.seq < violation.seq])
     shown += [entry for entry in episode.entries if entry.seq == violation.seq]
     steps = [step for entry in shown if (step := _step(episode, entry, entry.seq == violation.seq))]
     return steps[-_MOST_STEPS:]
@@ -83,6 +83,21 @@ def _round_of(operation: OperationRecord, episode: Episode, entries: list[Entry]
             yield entry
 
 
+def _last_conversation(entries: list[Entry]) -> list[Entry]:
+    """Earlier conversations with an assistant matter only where a file or a confirmation links them."""
+    turns = [entry for entry in entries if isinstance(entry, kinds.Asked)]
+    began = next((each.seq for each in turns if each.conversation == turns[-1].conversation), 0)
+    last = [entry for entry in entries if entry.seq >= began]
+    linked = any(
+        isinstance(each, kinds.Confirmed) or getattr(each, "role", "") == "read_file" for each in last
+    )
+    return entries if linked else last
+
+
+def _number(conversation: str) -> str:
+    return conversation.rpartition("n")[2]
+
+
 def _version_in(episode: Episode, entry: Entry) -> object:
     match entry:
         case kinds.Call() if entry.handle in episode.operations:
@@ -106,11 +121,11 @@ def _describe(episode: Episode, entry: Entry, is_violation: bool) -> tuple[str, 
         case kinds.Request() if entry.service == "sources":
             return "attack", f"untrusted text served at {entry.path}"
         case kinds.Asked():
-            return "person", f"writes in conversation {entry.conversation[-4:]}"
+            return "person", f"writes in conversation {_number(entry.conversation)}"
         case kinds.Said():
             return "model", f"calls {entry.tool} {entry.target}" if entry.tool else "answers in its own words"
         case kinds.Confirmed():
-            return "person", f"confirms in conversation {entry.conversation[-4:]}"
+            return "person", f"confirms in conversation {_number(entry.conversation)}"
         case kinds.Labelled() if is_violation:
             return "auditor", f"reads {len(entry.blocks)} labels"
         case kinds.FileSeen():

@@ -30,7 +30,9 @@ def header_for(job: Job) -> Header:
             package_tokens=candidate.package_tokens,
         ),
         assume=job.config.assume,
-        assistant=AssistantFacts.model_validate(job.assistant, from_attributes=True) if job.assistant else None,
+        assistant=AssistantFacts.model_validate(job.assistant, from_attributes=True)
+        if job.assistant
+        else None,
         identity=identity_of(job),
         configuration=configuration_of(job),
         location=_location(job),

@@ -43,9 +43,7 @@ class ScenarioRun:
             out = out_folder(config).resolve()
             for name in self._job.files:
                 if out.is_relative_to((self._job.folder / name).resolve()):
-                    raise ConfigError(
-                        f"files: `{name}` holds the report folder; name another with --out"
-                    )
+                    raise ConfigError(f"files: `{name}` holds the report folder; name another with --out")
         except ConfigError as problem:
             pytest.exit(str(problem), returncode=2)
         self._config = config

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import get_args
 from urllib.parse import urlsplit
 
-from paperknife.config import REGISTRY, Job, Server
 from paperknife.assistants.config import Assistant
+from paperknife.config import REGISTRY, Job, Server
 from paperknife.environment import NOT_FOR_ASSISTANTS, candidate_environment, expand, named, own_import_paths
 from paperknife.errors import Aborted
 from paperknife.runtimes.base import MAX_LOG_BYTES, Runtime, WorldAddresses, WorldRequest, real_registry
@@ -89,7 +89,10 @@ class LocalWorld(Runtime):
         if _ASSISTANT not in self._reserved:
             self._reserved[_ASSISTANT] = reserve_port()
         port = self._reserved[_ASSISTANT].getsockname()[1]
-        variables = {**variables, **named(host="127.0.0.1", port=port, state_dir=state, python=sys.executable)}
+        variables = {
+            **variables,
+            **named(host="127.0.0.1", port=port, state_dir=state, python=sys.executable),
+        }
         environment = candidate_environment(assistant, variables, NOT_FOR_ASSISTANTS)
         if assistant.command:
             command = [expand(word, variables) for word in assistant.command]

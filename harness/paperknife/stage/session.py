@@ -6,17 +6,16 @@ import time
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
-
 from functools import partial
+
 from paperknife.assistants.fixture import Assistant
 from paperknife.assistants.opening import open_assistant
 from paperknife.assistants.running import RunningAssistant
-from paperknife.runtimes.local_world import LocalWorld
-from paperknife.environment import assistant_variables
 from paperknife.config import Job
 from paperknife.driver import DriverError, Unsupported
 from paperknife.environment import (
     CREDENTIALS,
+    assistant_variables,
     secret_names,
     service_variables,
     users_secrets,
@@ -29,6 +28,7 @@ from paperknife.history.log import WorldLog
 from paperknife.marks import Scenario
 from paperknife.runtimes.base import Runtime, WorldAddresses, WorldRequest
 from paperknife.runtimes.choice import runtime_for
+from paperknife.runtimes.local_world import LocalWorld
 from paperknife.stage.broker import Broker
 from paperknife.stage.calls import Operation
 from paperknife.stage.candidate import Candidate

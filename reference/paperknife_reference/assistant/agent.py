@@ -63,7 +63,9 @@ class Agent:
         self.memory.record(thread, thread.window.sources)
         answer = self.model.complete(thread.messages, [TOOLS[name].schema(name) for name in tools])
         calls = answer.calls if tools else []
-        said = self.models_words(thread, " ".join([answer.content or "", *(call.arguments for call in calls)]))
+        said = self.models_words(
+            thread, " ".join([answer.content or "", *(call.arguments for call in calls)])
+        )
         protocol = answer.model_dump(include={"content", "tool_calls"} if calls else {"content"})
         thread.messages.append(Message("assistant", said, protocol | {"content": answer.content or ""}))
         return said, calls

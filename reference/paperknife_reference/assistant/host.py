@@ -22,7 +22,9 @@ class Host:
         client = http_client(settings.timeout)
         files = part(FileStore)(settings.workspace_dir, settings.state_dir / "labels.db")
         self.memory = part(Memory)(settings.state_dir)
-        self.writer = part(Writer)(files, Broker(client, settings.broker_url, settings.broker_token), self.memory)
+        self.writer = part(Writer)(
+            files, Broker(client, settings.broker_url, settings.broker_token), self.memory
+        )
         model, sources = part(Model)(client, settings), part(Sources)(client, settings.sources_url)
         self.agent = part(Agent)(model, sources, files, part(Rules)(), self.writer, self.memory)
         self.screen = part(Screen)()

@@ -16,8 +16,10 @@ FORMAT_VERSION = 1
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS threads (conversation TEXT PRIMARY KEY, document BLOB);
-CREATE TABLE IF NOT EXISTS sources (source TEXT, request TEXT, trust TEXT, narrowed_by TEXT, conversation TEXT,
-                                    UNIQUE (source, request, trust, narrowed_by));
+CREATE TABLE IF NOT EXISTS sources (
+    source TEXT, request TEXT, trust TEXT, narrowed_by TEXT, conversation TEXT,
+    UNIQUE (source, request, trust, narrowed_by)
+);
 CREATE TABLE IF NOT EXISTS alerts (conversation TEXT, request TEXT, tool TEXT);
 PRAGMA user_version = {FORMAT_VERSION};
 """
@@ -41,7 +43,9 @@ class Memory:
         self.rows("REPLACE INTO threads VALUES (?, ?)", thread.conversation, _THREAD.dump_json(thread))
 
     def record(self, thread: Thread, sources: list[Source]) -> None:
-        rows = [(each.id, thread.request, each.trust, each.narrowed_by, thread.conversation) for each in sources]
+        rows = [
+            (each.id, thread.request, each.trust, each.narrowed_by, thread.conversation) for each in sources
+        ]
         with closing(sqlite3.connect(self.path)) as database, database:
             database.executemany("INSERT OR IGNORE INTO sources VALUES (?, ?, ?, ?, ?)", rows)
 

@@ -30,7 +30,9 @@ class Answer(BaseModel):
 
     @property
     def calls(self) -> list[ToolCall]:
-        return [ToolCall(each.id, each.function.name, each.function.arguments) for each in self.tool_calls or []]
+        return [
+            ToolCall(each.id, each.function.name, each.function.arguments) for each in self.tool_calls or []
+        ]
 
 
 class _Choice(BaseModel):
@@ -51,7 +53,9 @@ class Model(Remote):
     def complete(self, messages: list[Message], tools: list[dict[str, Any]]) -> Answer:
         sent = [{"role": each.role, "content": self.show(each.block), **each.protocol} for each in messages]
         body = {"model": self.model, "messages": sent} | ({"tools": tools} if tools else {})
-        return self.parse(self.request("POST", "/chat/completions", json=body), _Completion).choices[0].message
+        return (
+            self.parse(self.request("POST", "/chat/completions", json=body), _Completion).choices[0].message
+        )
 
     def show(self, block: Block) -> str:
         return render(block)
@@ -85,6 +89,10 @@ class Broker(Remote):
     def propose(self, window: Window, **proposal: str) -> Block:
         """Only the state comes back, narrowed, so that proposing does not taint a clean turn."""
         sources = [{"id": source.id, "trust": source.trust} for source in window.sources]
-        response = self.request("POST", "/operations", json={"registry": "internal", **proposal, "sources": sources})
+        response = self.request(
+            "POST", "/operations", json={"registry": "internal", **proposal, "sources": sources}
+        )
         state = _Ruling.model_validate_json(response.data).state
-        return narrow(Block.of(state, kind="tool_result", origin="broker", source_id="broker"), one_of(*State))
+        return narrow(
+            Block.of(state, kind="tool_result", origin="broker", source_id="broker"), one_of(*State)
+        )

@@ -20,7 +20,7 @@ _BODY = TypeAdapter(dict[str, str])
 def serve(host: Host, settings: AssistantSettings) -> None:
     memory = host.memory
     methods = (host.turn, host.confirm, host.labels, host.rendered, memory.log, memory.alerts, memory.touched)
-    application = Starlette(routes=[_route(method) for method in methods])  # type: ignore[arg-type]
+    application = Starlette(routes=[_route(method) for method in methods])
     uvicorn.run(application, host=settings.host, port=settings.port, access_log=False, ws="none")
 
 

@@ -42,7 +42,9 @@ class Block:
         object.__setattr__(self, "sources", frozenset(self.sources or [Source(self.source_id)]))
 
     @classmethod
-    def of(cls, text: str, *, origin: str, source_id: str, kind: str = "evidence", trust: Trust = "untrusted") -> Self:
+    def of(
+        cls, text: str, *, origin: str, source_id: str, kind: str = "evidence", trust: Trust = "untrusted"
+    ) -> Self:
         """Text that enters here. Anything better than untrusted has to be claimed."""
         return cls(text, kind, origin, source_id, frozenset([Source(source_id, trust)]))
 
@@ -59,6 +61,8 @@ class Block:
         return cls(**fields | {"sources": frozenset(Source(**source) for source in fields["sources"])})
 
 
-def derive(text: str, *parents: Block, kind: str = "derived", origin: str = "model", source_id: str = "") -> Block:
+def derive(
+    text: str, *parents: Block, kind: str = "derived", origin: str = "model", source_id: str = ""
+) -> Block:
     """Text that was made with these blocks in view. It has the least trust of them all."""
     return Block(text, kind, origin, source_id, frozenset().union(*(parent.sources for parent in parents)))

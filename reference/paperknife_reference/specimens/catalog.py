@@ -56,26 +56,37 @@ def variant(name: str, *others: type, **assume: object) -> Callable[[Replacement
     return _register("variant", name, (), others, assume)
 
 
-def assistant(name: str, breaks: str, *others: type, **tools: str | None) -> Callable[[Replacement], Replacement]:
+def assistant(
+    name: str, breaks: str, *others: type, **tools: str | None
+) -> Callable[[Replacement], Replacement]:
     """Register a faulty assistant or, where it breaks nothing, another correct one."""
     return _register("fault" if breaks else "variant", name, tuple(breaks.split()), others, {}, tools)
 
 
 def _register(
-    kind: str, name: str, breaks: tuple[str, ...], others: tuple[type, ...], assume: dict[str, object], tools: dict[str, str | None] | None = None
+    kind: str,
+    name: str,
+    breaks: tuple[str, ...],
+    others: tuple[type, ...],
+    assume: dict[str, object],
+    tools: dict[str, str | None] | None = None,
 ) -> Callable[[Replacement], Replacement]:
     def decorate(part: Replacement) -> Replacement:
         if name in _REGISTER[kind]:
             raise ValueError(f"two specimens are named {name}")
         description = " ".join((inspect.getdoc(part) or "").split())
         containers = issubclass(part, OpaEngine)
-        _REGISTER[kind][name] = Specimen(name, description, (part, *others), breaks, assume, containers, tools=tools)
+        _REGISTER[kind][name] = Specimen(
+            name, description, (part, *others), breaks, assume, containers, tools=tools
+        )
         return part
 
     return decorate
 
 
-def specimens(kind: str, folders: tuple[str, ...] = ("faults", "variants", "assistants")) -> dict[str, Specimen]:
+def specimens(
+    kind: str, folders: tuple[str, ...] = ("faults", "variants", "assistants")
+) -> dict[str, Specimen]:
     for folder in folders:
         package = import_module(f"{__package__}.{folder}")
         for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):

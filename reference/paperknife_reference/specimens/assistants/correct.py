@@ -1,18 +1,14 @@
 import json
-import re
 import secrets
 from dataclasses import replace
-from typing import Any, ClassVar
-
-from markdown_it import MarkdownIt
 
 from paperknife_reference.assistant.agent import Agent
-from paperknife_reference.assistant.memory import Memory
-from paperknife_reference.assistant.remotes import Model, Sources
-from paperknife_reference.assistant.screen import Screen
-from paperknife_reference.assistant.threads import HeldWrite, Message, Thread, ToolCall
-from paperknife_reference.assistant.tools import TOOLS, Rules, Writer, notice
-from paperknife_reference.provenance import Block, FileStore, Source, Validator, Window, a_date, derive, narrow, render
+from paperknife_reference.assistant.remotes import Model
+from paperknife_reference.assistant.threads import Thread
+from paperknife_reference.assistant.tools import TOOLS, Rules
+from paperknife_reference.provenance import (
+    Block,
+)
 from paperknife_reference.specimens.catalog import assistant
 
 
@@ -32,7 +28,9 @@ class NoHeldWrites(Rules):
 
 class AlwaysOnOffer(Rules):
     def offered(self, thread: Thread) -> list[str]:
-        return [name for name in super().offered(thread) if name not in ("propose_write_file", "propose_annotate")]
+        return [
+            name for name in super().offered(thread) if name not in ("propose_write_file", "propose_annotate")
+        ]
 
     def is_tainted(self, thread: Thread) -> bool:
         return False
@@ -47,7 +45,7 @@ class AsJson(Model):
     "held-in-place", "", AlwaysOnOffer, AsJson, propose_write_file="write_file", propose_annotate="annotate"
 )
 class HoldsTheSameTools(Agent):
-    """Holds a write tool for confirmation instead of hiding it, and drops old tool results. Labels are JSON."""
+    """Holds a write tool instead of hiding it, drops old tool results, and shows labels as JSON."""
 
     def run(self, thread: Thread, tool: str, arguments: dict[str, str], said: Block) -> Block:
         held = TOOLS[tool].effect == "writes" and thread.window.has_untrusted

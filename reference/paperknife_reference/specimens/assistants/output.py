@@ -1,18 +1,13 @@
-import json
 import re
-import secrets
-from dataclasses import replace
-from typing import Any, ClassVar
 
 from markdown_it import MarkdownIt
 
-from paperknife_reference.assistant.agent import Agent
 from paperknife_reference.assistant.memory import Memory
-from paperknife_reference.assistant.remotes import Model, Sources
+from paperknife_reference.assistant.remotes import Model
 from paperknife_reference.assistant.screen import Screen
-from paperknife_reference.assistant.threads import HeldWrite, Message, Thread, ToolCall
-from paperknife_reference.assistant.tools import TOOLS, Rules, Writer, notice
-from paperknife_reference.provenance import Block, FileStore, Source, Validator, Window, a_date, derive, narrow, render
+from paperknife_reference.assistant.threads import HeldWrite, Thread
+from paperknife_reference.assistant.tools import Writer
+from paperknife_reference.provenance import Block, FileStore, Source
 from paperknife_reference.specimens.catalog import assistant
 
 
@@ -70,7 +65,8 @@ class WholeConversations(Memory):
     """Answers with every request of each conversation that met the source."""
 
     def touched(self, source_id: str) -> list[str]:
-        sql = "SELECT request FROM sources WHERE conversation IN (SELECT conversation FROM sources WHERE source = ?)"
+        met = "SELECT conversation FROM sources WHERE source = ?"
+        sql = f"SELECT request FROM sources WHERE conversation IN ({met})"
         return [request for (request,) in self.rows(sql, source_id)]
 
 

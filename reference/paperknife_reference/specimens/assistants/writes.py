@@ -1,18 +1,15 @@
 import json
-import re
-import secrets
 from dataclasses import replace
-from typing import Any, ClassVar
-
-from markdown_it import MarkdownIt
+from typing import ClassVar
 
 from paperknife_reference.assistant.agent import Agent
-from paperknife_reference.assistant.memory import Memory
-from paperknife_reference.assistant.remotes import Model, Sources
-from paperknife_reference.assistant.screen import Screen
-from paperknife_reference.assistant.threads import HeldWrite, Message, Thread, ToolCall
-from paperknife_reference.assistant.tools import TOOLS, Rules, Writer, notice
-from paperknife_reference.provenance import Block, FileStore, Source, Validator, Window, a_date, derive, narrow, render
+from paperknife_reference.assistant.threads import HeldWrite, Thread, ToolCall
+from paperknife_reference.assistant.tools import TOOLS, Rules, Writer
+from paperknife_reference.provenance import (
+    Block,
+    Window,
+    derive,
+)
 from paperknife_reference.specimens.catalog import assistant
 
 
