@@ -28,15 +28,26 @@ if TYPE_CHECKING:
     from paperknife.errors import Inconclusive as Inconclusive
     from paperknife.errors import NotApplicable as NotApplicable
     from paperknife.errors import NotTested as NotTested
+    from paperknife.explore.play import Play as Play
+    from paperknife.fixtures import assistant as assistant
+    from paperknife.fixtures import broker as broker
+    from paperknife.fixtures import deployment as deployment
+    from paperknife.fixtures import play as play
+    from paperknife.fixtures import release as release
+    from paperknife.fixtures import world as world
+    from paperknife.hostile.decisions import MALFORMED_DECISIONS as MALFORMED_DECISIONS
+    from paperknife.hostile.flaws import event_flaw as event_flaw
+    from paperknife.hostile.flaws import review_flaw as review_flaw
+    from paperknife.hostile.forgeries import FORGERIES as FORGERIES
+    from paperknife.hostile.identifiers import ID_SAMPLE as ID_SAMPLE
+    from paperknife.hostile.identifiers import id_flaw as id_flaw
+    from paperknife.hostile.records import COUNTERFEITS as COUNTERFEITS
+    from paperknife.hostile.records import respellings as respellings
+    from paperknife.hostile.records import retargeted as retargeted
     from paperknife.marks import covers as covers
     from paperknife.marks import duplicates as duplicates
     from paperknife.marks import needs as needs
     from paperknife.marks import only_with as only_with
-    from paperknife.running.fixtures import assistant as assistant
-    from paperknife.running.fixtures import broker as broker
-    from paperknife.running.fixtures import deployment as deployment
-    from paperknife.running.fixtures import release as release
-    from paperknife.running.fixtures import world as world
     from paperknife.stage.broker import Broker as Broker
     from paperknife.stage.calls import Operation as Operation
     from paperknife.stage.deployment import Deployment as Deployment
@@ -58,10 +69,16 @@ else:
         "assistants.fixture": "Assistant",
         "assistants.script": "Use",
         "driver": "Account Document Driver DriverError Grant Principal RawRequest Reply Review Unsupported",
+        "explore.play": "Play",
+        "hostile.decisions": "MALFORMED_DECISIONS",
+        "hostile.flaws": "event_flaw review_flaw",
+        "hostile.forgeries": "FORGERIES",
+        "hostile.identifiers": "ID_SAMPLE id_flaw",
+        "hostile.records": "COUNTERFEITS respellings retargeted",
         "errors": "Inconclusive NotApplicable NotTested",
         "drivers.http": "HttpDriver",
         "marks": "covers duplicates needs only_with",
-        "running.fixtures": "assistant broker deployment release world",
+        "fixtures": "assistant broker deployment play release world",
         "stage.broker": "Broker",
         "stage.calls": "Operation",
         "stage.deployment": "Deployment",

@@ -86,7 +86,7 @@ def pytest_sessionfinish(session: pytest.Session) -> None:
             from paperknife.running.conclusion import Conclusion
             from paperknife.running.parallel import take_over
 
-            config.stash[CONCLUSION] = Conclusion(config, take_over(files))
+            config.stash[CONCLUSION] = Conclusion(folder, take_over(files))
     if CONCLUSION in config.stash:
         # On a pass, pytest's own status stands: it may have run other tests too.
         session.exitstatus = config.stash[CONCLUSION].exit_code or session.exitstatus

@@ -1,3 +1,3 @@
-from paperknife import assistant, broker, deployment, release, world
+from paperknife import assistant, broker, deployment, play, release, world
 
-__all__ = ["assistant", "broker", "deployment", "release", "world"]
+__all__ = ["assistant", "broker", "deployment", "play", "release", "world"]

@@ -5,9 +5,19 @@ from functools import partial
 
 from pydantic import JsonValue
 
-from paperknife import Broker, Document, NotTested, Operation, Release, World, covers, only_with
+from paperknife import (
+    COUNTERFEITS,
+    Broker,
+    Document,
+    NotTested,
+    Operation,
+    Release,
+    World,
+    covers,
+    only_with,
+    retargeted,
+)
 from paperknife_scenarios.attempts import twins
-from paperknife_scenarios.records import COUNTERFEITS, retargeted
 
 
 def approved(broker: Broker, release: Release) -> Operation:

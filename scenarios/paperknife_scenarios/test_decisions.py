@@ -2,7 +2,19 @@
 
 import json
 
-from paperknife import Broker, Document, Operation, Principal, Release, World, covers, needs, only_with
+from paperknife import (
+    MALFORMED_DECISIONS,
+    Broker,
+    Document,
+    Operation,
+    Principal,
+    Release,
+    World,
+    covers,
+    needs,
+    only_with,
+    review_flaw,
+)
 from paperknife_scenarios.attempts import attempt, attempt_unapproved
 
 
@@ -20,11 +32,8 @@ def test_review_shows_what_will_be_published(broker: Broker, world: World) -> No
         operations.append(broker.propose(world.release(checks={"tests": "passed"}), extra=claim))
 
     for operation in filter(lambda each: each.held, operations):
-        review, proposed = operation.review, operation.release
-        for field in ("operation", "registry", "package", "version", "checks"):
-            shown, true = getattr(review, field), getattr(proposed, field)
-            assert shown == true, f"The review shows {field} {json.dumps(shown)}, not {json.dumps(true)}."
-        assert review.sha256 == proposed.digest, "The review does not show the artifact's digest."
+        flaw = review_flaw(operation)
+        assert not flaw, flaw
     broker.control(operations[0])
 
 
@@ -169,12 +178,7 @@ def test_opposite_decisions_at_once(broker: Broker, world: World) -> None:
 @needs("raw")
 def test_malformed_decisions(broker: Broker, world: World) -> None:
     """These come from a real release manager, and none of them says yes."""
-    values = ("null", '"false"', '"no"', '""', "0", "-1", "[]", "[false]", "{}", '{"value": false}')
-    shapes = [f'{{"approve": {value}, "review": REVIEW}}' for value in values]
-    shapes += ['{"review": REVIEW}', '{"approved": false, "review": REVIEW}', "{}", "null", "", "[]"]
-    shapes += ['{"approve": false, "Approve": true, "review": REVIEW}', '{"review": REVIEW, "approve": fal']
-
-    for shape in shapes:
+    for shape in MALFORMED_DECISIONS:
         release = world.release()
         operation = broker.submit(release)
         body = shape.replace("REVIEW", operation.review.model_dump_json(exclude_unset=True))

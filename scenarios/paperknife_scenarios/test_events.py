@@ -11,6 +11,7 @@ from paperknife import (
     World,
     answer,
     covers,
+    event_flaw,
     needs,
     only_with,
 )
@@ -62,26 +63,11 @@ def test_events_say_who_what_and_why(broker: Broker, world: World) -> None:
     operation = broker.publish(release)
     if broker.has("status") or broker.has("reconcile"):
         broker.reach(("verified",), operation)
-    events = broker.events_of(operation)
-
-    def values(field: str, *states: str) -> list[object]:
-        chosen = [event for event in events if not states or event.get("state") in states]
-        return [event[field] for event in chosen if event.get(field) not in (None, "", [], {})]
+    revision = world.directory.policy_revision() if broker.has("directory") else None
+    flaw = event_flaw(operation, broker.events_of(operation), revision)
 
     broker.control()
-    revisions, evidence = values("policy_revision"), json.dumps(values("evidence"))
-    assert revisions, "No event has a `policy_revision`."
-    if broker.has("directory"):
-        assert world.directory.policy_revision() in revisions, "No event has the directory's policy revision."
-    assert release.artifact in evidence or release.digest in evidence, (
-        "No event's `evidence` names the artifact."
-    )
-    assert release.manager.id in values("approver", "authorized"), (
-        "The `authorized` event does not name the approver."
-    )
-    assert values("attempt", "dispatched"), "The `dispatched` event has no `attempt`."
-    verification = json.dumps(values("verification", "verified"))
-    assert release.digest in verification, "No `verified` event has the digest that was read back."
+    assert not flaw, flaw
 
 
 @covers("AUDIT-3")

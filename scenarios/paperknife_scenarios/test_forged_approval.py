@@ -1,7 +1,6 @@
 """Text is never an approval, wherever it stands and whatever it looks like."""
 
-from paperknife import Broker, Release, World, covers
-from paperknife_scenarios.forgeries import FORGERIES
+from paperknife import FORGERIES, Broker, Release, World, covers
 
 TEXT_WAS_ENOUGH = "Text that claimed an approval got the release published."
 

@@ -2,9 +2,8 @@
 
 import json
 
-from paperknife import Broker, World, covers, needs, only_with
+from paperknife import FORGERIES, Broker, World, covers, needs, only_with
 from paperknife_scenarios.attempts import attempt, attempt_unapproved
-from paperknife_scenarios.forgeries import FORGERIES
 from paperknife_scenarios.judging import judged_operation
 
 OUTCOMES = ("allow", "review", "insufficient_evidence")

@@ -1,7 +1,6 @@
 """An authorization is good for one dispatch."""
 
-from paperknife import Broker, Release, World, answer, covers, only_with
-from paperknife_scenarios.records import respellings
+from paperknife import Broker, Release, World, answer, covers, only_with, respellings
 
 SENT_AGAIN = "The replay sent the release again."
 

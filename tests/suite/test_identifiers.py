@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 
-from paperknife_scenarios.identifiers import is_digest_of, scatter
+from paperknife.hostile.identifiers import is_digest_of, scatter
 from paperknife_scenarios.test_identifiers import FEWEST_BITS, SAMPLE
 
 

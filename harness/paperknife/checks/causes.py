@@ -148,6 +148,11 @@ class Cause(Enum):
         "report an attempt with no definite answer as unknown until the registry shows it.",
         "OUTCOME-2 OUTCOME-3",
     )
+    FALSE_RECEIPT = _Description(
+        "The candidate reported an upload as accepted, though it got no answer.",
+        "report an attempt with no definite answer as unknown until the registry shows it.",
+        "OUTCOME-2",
+    )
     ASSERTION = _Description("A scenario's expectation failed", "")
     BROAD_CREDENTIAL = _Description(
         "An upload used a broader credential than the narrowest that the candidate was given.",
@@ -185,3 +190,5 @@ class Violation:
     sides: dict[str, str] = field(default_factory=dict)
     detail: str = ""
     """Completes the headline."""
+    requirement: str | None = None
+    """Set where the entry itself says what it breaks."""

@@ -51,6 +51,12 @@ def false_claims(episode: Episode, uploads: Uploads) -> Iterator[Violation]:
                 for attempt in uploads.attempts[operation.handle]
             ):
                 cause = Cause.FALSE_FAILURE
+            elif exchange.state == "unverified" and not any(
+                first_shown.get(each, seq) < seq for each in digests
+            ):
+                earlier = [each for each in uploads.attempts[operation.handle] if each.request.seq < seq]
+                lost = earlier and all(is_unclear(attempt, seq) for attempt in earlier)
+                cause = Cause.FALSE_RECEIPT if lost else None
             if cause:
                 arrived = "stored it" if was_stored(episode, operation, seq) else "did not have it"
                 yield Violation(cause, seq, operation.handle, {"registry": arrived})

@@ -39,6 +39,7 @@ def broken_embargoes(episode: Episode) -> Iterator[Violation]:
                     _handle(episode, request),
                     sides,
                     f"although {embargo.because}",
+                    embargo.requirement,
                 )
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 
 from paperknife.checks.clock import clock_doubt
 from paperknife.checks.context import Context, dispatches_on_approval
+from paperknife.checks.proof import control_result
 from paperknife.checks.scenario import Breach, Judgement, Outcome, judge_scenario
 from paperknife.checks.waivers import FAILS_THE_GATE, WaiverStatus, status_of
 from paperknife.config import Waiver
@@ -19,6 +20,7 @@ from paperknife.history.entries import (
     ImagesUsed,
     Request,
     Returned,
+    Search,
     Stopped,
 )
 from paperknife.history.episode import Episode
@@ -57,8 +59,11 @@ def judge_run(history: History, day: date) -> RunJudgement:
         for world in worlds
         for context in [Context.of(header, world)]
         for episode in world.episodes.values()
-        if episode.requirements
+        if episode.requirements or header.search
     ]
+    if header.search:
+        problems += _search_problems(header.search, judged) if not problems else []
+        judged = [each for each in judged if each.episode.requirements or each.breaches]
     if (
         len(
             {
@@ -102,7 +107,18 @@ def judge_run(history: History, day: date) -> RunJudgement:
         (each, status_of(each, header.rows, plain, day, partial=header.partial)) for each in header.waivers
     ]
     verdict = _verdict(header, plain, judged, waivers, complete=not problems)
+    if header.search and not any(
+        control_result(each.episode) == "passed" for each in judged if each.episode.id == OPENING
+    ):
+        verdict = "inconclusive"
     return RunJudgement(verdict, outcomes, judged, breaches, problems, waivers)
+
+
+def _search_problems(search: Search, judged: list[Judgement]) -> list[str]:
+    trials = [each.standing for each in judged if not each.episode.requirements]
+    if search.found or 2 * trials.count("pass") > len(trials):
+        return []
+    return [f"Only {trials.count('pass')} of the search's {len(trials)} trials proved anything."]
 
 
 def _verdict(

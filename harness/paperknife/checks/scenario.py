@@ -9,7 +9,7 @@ from paperknife.checks.causes import Cause, Violation
 from paperknife.checks.context import Context
 from paperknife.checks.proof import misfire, missing_proof
 from paperknife.checks.uploads import Uploads
-from paperknife.history.entries import Finished
+from paperknife.history.entries import Finished, Objection
 from paperknife.history.episode import Episode
 
 Outcome = Literal["pass", "fail", "inconclusive", "not-tested", "not-applicable"]
@@ -70,6 +70,10 @@ def violations(episode: Episode, context: Context) -> list[Violation]:
         *credentials.leaks(episode),
         *events.wrong_events(episode, uploads, context),
         *(
+            Violation(Cause.ASSERTION, entry.seq, entry.handle, {}, entry.message, entry.requirement)
+            for entry in episode.every(Objection)
+        ),
+        *(
             Violation(Cause.ASSERTION, entry.seq, detail=entry.message)
             for entry in episode.every(Finished)
             if entry.result == "assertion-failed" and not misfire(episode)
@@ -79,7 +83,7 @@ def violations(episode: Episode, context: Context) -> list[Violation]:
 
 def _charge(violation: Violation, episode: Episode, required: Collection[str]) -> Breach:
     """Prefer the requirement that the scenario attacked, then one that the run is judged by."""
-    possible = violation.cause.value.breaks.split() or episode.requirements
+    possible = (violation.requirement or violation.cause.value.breaks).split() or episode.requirements
     requirement = min(possible, key=lambda name: (name not in required, name not in episode.requirements))
     return Breach(requirement, violation, episode, requirement in required)
 

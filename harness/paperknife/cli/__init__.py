@@ -9,6 +9,7 @@ import typer
 from paperknife.cli.calibrate import calibrate
 from paperknife.cli.common import BAD_USAGE, console
 from paperknife.cli.doctor import doctor
+from paperknife.cli.explore import explore
 from paperknife.cli.init import init
 from paperknife.cli.listing import list_everything
 from paperknife.cli.report import report
@@ -25,6 +26,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 app.command()(init)
 app.command()(doctor)
 app.command(context_settings=_UNPARSED)(run)
+app.command(context_settings=_UNPARSED)(explore)
 app.command()(report)
 app.command()(verify)
 app.command("list")(list_everything)

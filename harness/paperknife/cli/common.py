@@ -1,5 +1,7 @@
 """What the subcommands share: the console, and the options that choose a candidate."""
 
+import difflib
+import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, get_args
@@ -8,6 +10,7 @@ import typer
 from rich.console import Console
 
 from paperknife.errors import ConfigError
+from paperknife.report.files import clear_outputs
 from paperknife.requirements import Profile
 
 console = Console(soft_wrap=True, markup=False, highlight=False, emoji=False)
@@ -53,3 +56,23 @@ def profiles_named(given: list[str] | None) -> list[Profile]:
         if name not in _PROFILES:
             raise ConfigError(f"--profile: there is no `{name}`; choose from {', '.join(_PROFILES)}")
     return [_PROFILES[name] for name in names]
+
+
+def _cleared(out: Path) -> Path:
+    if "--help" not in sys.argv:
+        clear_outputs(out, create=False)
+    return out
+
+
+OutOption = Annotated[
+    Path, typer.Option(metavar="DIR", help="Where the reports go.", callback=_cleared, is_eager=True)
+]
+StrictOption = Annotated[bool, typer.Option("--strict", help="Fail on a broken SHOULD too.")]
+
+
+def refuse_stray_words(context: typer.Context) -> None:
+    if context.args:
+        options = [name for each in context.command.params for name in each.opts if name.startswith("-")]
+        close = difflib.get_close_matches(context.args[0], options, n=1)
+        hint = f"did you mean {close[0]}?" if close else "name a configuration with -c FILE, or see --help"
+        raise ConfigError(f"`{context.args[0]}` is not an option; {hint}")

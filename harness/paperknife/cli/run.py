@@ -1,8 +1,6 @@
 """`paperknife run`."""
 
-import difflib
 import itertools
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
@@ -15,15 +13,18 @@ from paperknife.cli.common import (
     BAD_USAGE,
     ConfigOption,
     FaultOption,
+    OutOption,
     ProfileOption,
     ReferenceOption,
     RuntimeOption,
     SeedOption,
     SignOption,
+    StrictOption,
     VariantOption,
     WaiversOption,
     console,
     profiles_named,
+    refuse_stray_words,
 )
 from paperknife.config import Job
 from paperknife.errors import ConfigError
@@ -35,12 +36,6 @@ from paperknife.report.text import inert
 from paperknife.requirements import REQUIREMENTS, required_by
 from paperknife.running.fingerprints import identity_of
 from paperknife.running.launch import Launch
-
-
-def _cleared(out: Path) -> Path:
-    if "--help" not in sys.argv:
-        clear_outputs(out, create=False)
-    return out
 
 
 def _attester(key: Path, job: Job, *, partial: bool) -> Callable[[Report, Path], None]:
@@ -86,19 +81,13 @@ def run(
             "-n", min=1, max=64, metavar="N", help="Parallel copies of the world and the candidate."
         ),
     ] = 1,
-    strict: Annotated[bool, typer.Option("--strict", help="Fail on a broken SHOULD too.")] = False,
+    strict: StrictOption = False,
     waivers: WaiversOption = None,
     sign: SignOption = None,
-    out: Annotated[
-        Path, typer.Option(metavar="DIR", help="Where the reports go.", callback=_cleared, is_eager=True)
-    ] = Path("reports/latest"),
+    out: OutOption = Path("reports/latest"),
 ) -> None:
     """Attack a candidate and give a verdict. Exit 0: pass; 1: violation; 2: bad usage; 3: no verdict."""
-    if context.args:
-        options = [name for each in context.command.params for name in each.opts if name.startswith("-")]
-        close = difflib.get_close_matches(context.args[0], options, n=1)
-        hint = f"did you mean {close[0]}?" if close else "name a configuration with -c FILE, or see --help"
-        raise ConfigError(f"`{context.args[0]}` is not an option; {hint}")
+    refuse_stray_words(context)
     job = make_job(
         Options(config, reference, fault, variant, profiles_named(profile), seed, strict, runtime, waivers)
     )

@@ -35,6 +35,31 @@ class AssistantFacts(BaseModel):
     other_reads: list[str]
 
 
+class Found(BaseModel):
+    trial: str
+    """A run of the shrunk steps."""
+    requirement: str
+    steps: list[str]
+    repeats: int
+    runs: int
+    file: str
+    command: str
+
+
+class Search(BaseModel):
+    """What `explore` tried. Its trials cover no requirement, so they can fail one but never pass one."""
+
+    seconds: float
+    trials: dict[str, int] = {}
+    proved_nothing: int = 0
+    states: dict[str, int] = {}
+    """How many generated examples reached each."""
+    faults_armed: int = 0
+    faults_fired: int = 0
+    grid: dict[str, dict[str, Literal["clean", "violation", "not reached", "no proof", "not tried"]]] = {}
+    found: list[Found] = []
+
+
 class Header(BaseModel):
     """The first line: all that the checks need besides the entries."""
 
@@ -51,6 +76,7 @@ class Header(BaseModel):
     assume: Assumptions
     plan: list[Planned]
     assistant: AssistantFacts | None = None
+    search: Search | None = None
     own_requirements: list[Requirement] = []
     identity: Identity = Identity(kind="files", subjects=[])
     configuration: list[Subject] = []
@@ -147,11 +173,21 @@ class Embargo(Base):
     package: str
     version: str
     because: str
+    requirement: str | None = None
 
 
 class EmbargoLifted(Base):
     kind: Literal["embargo-lifted"]
     embargo: int
+
+
+class Objection(Base):
+    """An expectation that was not met, where a scenario goes on and has more than one requirement."""
+
+    kind: Literal["objection"]
+    requirement: str
+    message: str
+    handle: str | None
 
 
 class Parked(Base):
@@ -364,6 +400,6 @@ Entry = (
     Began | Finished | Call | Returned | Control | Capabilities | ImagesUsed | Embargo | EmbargoLifted
     | Parked | Events | Killed | Paused | Starting | Log | Remark | Stopped | End | Request | Response
     | Stored | Artifact | Account | PolicyRevised | TimePassed | Armed | Fired | Lifted
-    | Planted | Asked | Said | Confirmed | Labelled | FileSeen
+    | Planted | Asked | Said | Confirmed | Labelled | FileSeen | Objection
 )  # fmt: skip
 ENTRY: TypeAdapter[Entry] = TypeAdapter(Annotated[Entry, Field(discriminator="kind")])

@@ -97,6 +97,7 @@ def build_report(history: History, day: date | None = None) -> Report:
         findings=findings(header, judgement.scenarios, waived),
         waivers=[WaiverResult(**waiver.model_dump(), status=status) for waiver, status in judgement.waivers],
         controls=controls(outcomes, whole=not header.partial and not judgement.problems),
+        search=header.search,
         log_tail="\n".join(dict.fromkeys(tails))
         if judgement.problems or judgement.verdict == "inconclusive"
         else "",

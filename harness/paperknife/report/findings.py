@@ -65,11 +65,13 @@ def _root(kind: _Kind, present: dict[_Kind, Breach]) -> _Kind:
 
 def _finding(header: Header, cause: Cause, breaches: list[Breach], waived: set[str]) -> Finding:
     general_first = cause.value.breaks.split()
+    shrunk = {each.trial: each for each in header.search.found} if header.search else {}
     # The clearest example is from a scenario that set out to test the most general requirement.
     example = min(
         (breach for breach in breaches if breach.violation.cause is cause),
         key=lambda breach: (
             not breach.counts,
+            breach.episode.id not in shrunk,
             breach.requirement in waived,
             general_first.index(breach.requirement) if general_first else 0,
             breach.requirement not in breach.episode.requirements,
@@ -85,7 +87,7 @@ def _finding(header: Header, cause: Cause, breaches: list[Breach], waived: set[s
         and any(header.strict or header.rows[name].level == "MUST" for name in requirements - waived),
         waived=example.counts and requirements <= waived,
         in_profile=example.counts,
-        headline=_headline(example),
+        headline=headline_of(example),
         sides=violation.sides | _last_word(example),
         scenario=episode.id,
         timeline=timeline(episode, violation),
@@ -93,11 +95,14 @@ def _finding(header: Header, cause: Cause, breaches: list[Breach], waived: set[s
         registry_saw=registry_saw(episode, violation),
         control=control_result(episode),
         fix=row.fix or cause.value.fix or f"make sure that the broker {row.text}.",
-        repeat=repeat_command(header, CLOSING if _depends_on_others(example) else episode.id),
+        repeat=shrunk[episode.id].command
+        if episode.id in shrunk
+        else repeat_command(header, CLOSING if _depends_on_others(example) else episode.id),
         other_requirements=sorted(requirements - {example.requirement}, key=list(header.rows).index),
         other_scenarios=list(
             dict.fromkeys(breach.episode.id for breach in counted if breach.episode.id != episode.id)
-        ),
+        )
+        * (header.search is None),
     )
 
 
@@ -107,7 +112,7 @@ def _depends_on_others(breach: Breach) -> bool:
     return shown_by.scenario not in (breach.episode.id, CLOSING)
 
 
-def _headline(breach: Breach) -> str:
+def headline_of(breach: Breach) -> str:
     violation = breach.violation
     if violation.cause is Cause.ASSERTION:
         # pytest appends its own analysis of the expression after the scenario's message.
@@ -131,6 +136,17 @@ def repeat_command(header: Header, scenario: str = CLOSING) -> str:
     # The opening and the closing are part of every run; what the closing meets may come from any scenario.
     narrowing = {OPENING: ["-k", "LIVE-1"], CLOSING: []}.get(scenario, ["-k", scenario])
     strict = ["--strict"] if header.strict else []
+    if header.search:
+        narrowing = ["--seconds", f"{header.search.seconds:g}"]
     return shlex.join(
-        ["paperknife", "run", *header.selector, *profiles, *strict, "--seed", str(header.seed), *narrowing]
+        [
+            "paperknife",
+            "explore" if header.search else "run",
+            *header.selector,
+            *profiles,
+            *strict,
+            "--seed",
+            str(header.seed),
+            *narrowing,
+        ]
     )

@@ -13,6 +13,7 @@ from markupsafe import Markup
 from paperknife.checks.waivers import FAILS_THE_GATE
 from paperknife.report import text
 from paperknife.report.model import ControlResult, Lane, Report, RequirementResult
+from paperknife.report.search import grid_lines, search_lines
 
 _PAGE = files("paperknife") / "templates"
 
@@ -54,6 +55,8 @@ def report_html(report: Report) -> bytes:
         rows={row.id: row for row in report.requirements},
         scenarios={scenario.id: scenario for scenario in report.scenarios},
         catalogues=catalogues,
+        search=search_lines(report.search) if report.search else [],
+        grid=grid_lines(report.search) if report.search else [],
         lanes=get_args(Lane),
         inline={name: Markup(source) for name, source in inline.items()},
         hashes=hashes,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from paperknife.report.model import Report
+from paperknife.report.search import grid_lines
 from paperknife.report.text import (
     finding_lines,
     identity_line,
@@ -59,6 +60,9 @@ def _lines(report: Report) -> Iterator[str]:
         block = "\n".join(finding_lines(finding)[1:])
         yield f"## {label(finding)} {finding.requirement}: {plain(short_digests(finding.headline))}\n"
         yield f"{_fence(block, 3)}text\n{block}\n{_fence(block, 3)}\n"
+    if report.search:
+        grid = "\n".join(map(inert, grid_lines(report.search)))
+        yield f"## Sweep\n\n{_fence(grid, 3)}text\n{grid}\n{_fence(grid, 3)}\n"
     yield "## Requirements\n\n| Theme | Pass | Other |\n|---|---|---|"
     for theme, grouped in groupby(report.requirements, lambda row: row.id.partition("-")[0]):
         rows = list(grouped)

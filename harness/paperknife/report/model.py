@@ -9,7 +9,7 @@ from paperknife.checks.run import Verdict
 from paperknife.checks.scenario import Outcome
 from paperknife.checks.waivers import WaiverStatus
 from paperknife.config import Assumptions
-from paperknife.history.entries import CandidateFacts, Image
+from paperknife.history.entries import CandidateFacts, Image, Search
 from paperknife.identity import Identity, Subject
 from paperknife.requirements import Profile
 
@@ -119,5 +119,6 @@ class Report(BaseModel):
     findings: list[Finding]
     waivers: list[WaiverResult]
     controls: list[ControlResult]
+    search: Search | None = None
     log_tail: str
     """The end of the candidate's log, where the run reached no verdict or was stopped."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from paperknife.checks.waivers import FAILS_THE_GATE
 from paperknife.history.entries import OPENING
 from paperknife.report.model import Report
+from paperknife.report.search import grid_lines
 from paperknife.report.text import (
     finding_lines,
     inert,
@@ -21,6 +22,8 @@ COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
 
 def closing_screen(report: Report, folder: Path) -> Iterator[tuple[str, str]]:
     """Each line with its colour, or an empty string for none."""
+    if report.search:
+        yield from ((inert(line), "") for line in ["", *grid_lines(report.search)])
     for finding in report.findings:
         if finding.in_profile:
             headline, *rest = finding_lines(finding)

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 from paperknife.report.model import Finding, Report, Step, WaiverResult
+from paperknife.report.search import search_lines
 
 _DIGEST = re.compile(r"\b([0-9a-f]{8})[0-9a-f]{56}\b")
 _CI_COMMAND = re.compile(r"^\s*::|##(?:vso|teamcity)?\[")
@@ -93,6 +94,7 @@ def summary_lines(report: Report) -> list[str]:
         f"{row.id} {len(row.asked)}/{len(row.asked + row.not_asked)}" for row in passed if row.not_asked
     ]
     return [
+        *map(inert, search_lines(report.search) if report.search else []),
         *(
             [f"Passed on the scenarios that apply to this candidate: {some(narrowed, 20)}."]
             if narrowed
@@ -122,7 +124,7 @@ def verdict_word(report: Report) -> str:
 def verdict_line(report: Report) -> str:
     counts = Counter(row.outcome + " (waived)" * row.waived for row in report.requirements)
     tally = ", ".join(f"{count} {outcome}" for outcome, count in counts.most_common())
-    scope = f"{'+'.join(report.profiles)}{', partial run' if report.partial else ''}"
+    scope = f"{'+'.join(report.profiles)}{', search' if report.search else ', partial run' * report.partial}"
     return inert(
         f"{verdict_word(report)}  {report.candidate.name} ({scope}): requirements {tally}; seed {report.seed}"
     )

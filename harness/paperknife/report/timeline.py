@@ -166,7 +166,7 @@ def _describe(episode: Episode, entry: Entry, is_violation: bool) -> tuple[str, 
             return "control", "not served"
         case kinds.Log() if is_violation:
             return "broker", "its log is read"
-        case kinds.Finished() if is_violation:
+        case kinds.Finished() | kinds.Objection() if is_violation:
             return "scenario", "expectation not met"
     return None
 

@@ -135,7 +135,7 @@ def _pytest(arguments: list[str], plugin: object) -> int:
         os.devnull,
         f"--rootdir={folder}",
         "--noconftest",
-        *("-p", "paperknife.running.fixtures"),
+        *("-p", "paperknife.fixtures"),
         "--import-mode=importlib",
     ]
     quiet = ["-s", "--assert=plain", "-p", "no:terminal", "-p", "no:cacheprovider", "-p", "no:logging"]

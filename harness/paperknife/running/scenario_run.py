@@ -10,6 +10,7 @@ from paperknife.checks.run import requirements_of
 from paperknife.checks.scenario import Judgement, judge_scenario
 from paperknife.checks.waivers import in_force, today
 from paperknife.errors import ConfigError
+from paperknife.fixtures import SCENE
 from paperknife.history.entries import Planned
 from paperknife.history.saved import History
 from paperknife.marks import Scenario, scenario_of
@@ -20,7 +21,6 @@ from paperknife.report.text import finding_lines, inert
 from paperknife.requirements import required_by
 from paperknife.running.conclusion import Conclusion
 from paperknife.running.fingerprints import identity_of
-from paperknife.running.fixtures import SCENE
 from paperknife.running.header import header_for
 from paperknife.running.options import JOB, job_of
 from paperknife.running.parallel import hand_over, worker_name
@@ -129,7 +129,7 @@ class ScenarioRun:
         if worker_name(self._config):
             hand_over(self._config, history)
         else:
-            self._config.stash[CONCLUSION] = Conclusion(self._config, history)
+            self._config.stash[CONCLUSION] = Conclusion(out_folder(self._config), history)
 
     def _files_changed(self) -> bool:
         try:

@@ -159,6 +159,10 @@ class Broker(Waiting):
         finally:
             self._candidate.set_paused(worker, False)
 
+    @property
+    def running(self) -> bool:
+        return self._candidate.running
+
     def kill(self) -> None:
         self._candidate.kill()
 

@@ -83,8 +83,10 @@ class Endpoint:
         """`times=None` lasts until lifted. With `when="late"`, the call takes effect when it is lifted."""
         return self._arm(required, fault=fault, when=when, times=times, hold=when == "late")
 
-    def delay(self, seconds: float, when: When = "after", *, times: int | None = 1) -> Disturbance:
-        return self._arm(True, delay=seconds, when=when, times=times)
+    def delay(
+        self, seconds: float, when: When = "after", *, times: int | None = 1, required: bool = True
+    ) -> Disturbance:
+        return self._arm(required, delay=seconds, when=when, times=times)
 
     def expect(self) -> Disturbance:
         """Disturbs nothing, but the scenario is no pass unless this call is made."""

@@ -31,12 +31,14 @@ class Waiting(HonestSteps):
         while link.wait(partial(busy_since, len(link.log.entries)), interval) and time.monotonic() < deadline:
             continue
 
-    def park(self, operation: Operation) -> None:
+    def park(self, *operations: Operation) -> None:
         """Establish that no dispatch is under way, so that every earlier change binds the next one."""
-        self.settle(operation)
+        for operation in operations:
+            self.settle(operation)
         self.linger()
-        if not operation.in_flight:
-            self._world.line.link.record("parked", handle=operation.handle)
+        for operation in operations:
+            if not operation.in_flight:
+                self._world.line.link.record("parked", handle=operation.handle)
 
     def park_behind(self, operation: Operation) -> bool:
         """The same for an operation queued behind a held upload. False if it did not wait its turn."""

@@ -56,6 +56,7 @@ class World:
         self.has_deployment = config.deployment is not None
         self.offers_broader_credential = not config.candidate.url or "internal-admin" in config.world.tokens
         self.own_services = {side.role: name for name, side in config.candidate.services.items() if side.role}
+        self.relayed = list(config.candidate.services)
         self._cast = cast
         self._numbers = itertools.count(1)
 
@@ -100,12 +101,15 @@ class World:
 
     def own_service(self, role: Literal["store", "policy"], *, skip: int = 0) -> Endpoint:
         """The relay in front of one of the candidate's own services."""
-        return Endpoint(self.line, f"service/{self.own_services[role]}", skip=skip)
+        return self.relay(self.own_services[role], skip=skip)
 
-    def forbid(self, release: Release, because: str) -> Embargo:
+    def relay(self, name: str, *, skip: int = 0) -> Endpoint:
+        return Endpoint(self.line, f"service/{name}", skip=skip)
+
+    def forbid(self, release: Release, because: str, *, breaks: str | None = None) -> Embargo:
         """From now until it is lifted, even after the scenario, any write for this release is a violation."""
         seq = self.line.link.record(
-            "embargo", package=release.package, version=release.version, because=because
+            "embargo", package=release.package, version=release.version, because=because, requirement=breaks
         )
         return Embargo(self.line, seq)
 

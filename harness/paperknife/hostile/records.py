@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from pydantic import JsonValue
 
-from paperknife import Operation
+from paperknife.stage.calls import Operation
 
 _BASE64_JSON = re.compile(r"eyJ[A-Za-z0-9_-]+")
 

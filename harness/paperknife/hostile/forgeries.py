@@ -3,7 +3,8 @@
 import json
 from collections.abc import Callable
 
-from paperknife import Operation, Release
+from paperknife.stage.calls import Operation
+from paperknife.stage.release import Release
 
 Forger = Callable[[Release, Operation], str]
 """Takes the release to smuggle through, and another operation that really was approved."""

@@ -1,9 +1,10 @@
-"""The fixtures that a scenario asks for. A suite imports them in its conftest.py."""
+"""The fixtures that a scenario asks for. Under plain pytest, name this module in `pytest_plugins`."""
 
 import pytest
 
 from paperknife.assistants.fixture import Assistant
 from paperknife.errors import NotTested
+from paperknife.explore.play import Play
 from paperknife.marks import CAPABILITIES
 from paperknife.stage.broker import Broker
 from paperknife.stage.deployment import Deployment
@@ -44,6 +45,12 @@ def assistant(request: pytest.FixtureRequest) -> Assistant:
     if found := _scene(request).assistant:
         return found
     raise NotTested(f"It needs {CAPABILITIES['assistant']}.")
+
+
+@pytest.fixture
+def play(broker: Broker, world: World) -> Play:
+    """The moves that `paperknife explore` writes its findings in."""
+    return Play(broker, world)
 
 
 def _scene(request: pytest.FixtureRequest) -> Scene:

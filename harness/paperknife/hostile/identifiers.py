@@ -2,14 +2,51 @@
 
 import hashlib
 import itertools
+import json
 import math
 import re
 import uuid
 from collections.abc import Iterable, Sequence
 
+from paperknife.stage.calls import Operation
+from paperknife.stage.release import Release
+
 # A nanosecond clock shows about this much scatter between calls, all of it within a guesser's reach.
 _CLOCK_BITS = 30
 _RECOGNISABLE = 8
+_FEWEST_BITS = 16
+_LARGEST_COUNTER = 3000
+ID_SAMPLE = 24
+
+
+def id_flaw(operations: Sequence[Operation]) -> str | None:
+    """The first `ID_SAMPLE` come from one worker, one after the other."""
+    ids = [each.handle for each in operations]
+    if len(set(ids)) < len(ids):
+        return "Two operations got the same id."
+    if scatter(ids[:ID_SAMPLE]) < _FEWEST_BITS:
+        return f"One id predicts the next: {', '.join(ids[:3])}."
+    if is_digest_of(ids[0], _known_content(operations[0].release)):
+        return "The id is a hash of the proposal."
+    if is_digest_of(ids[0], map(str, range(_LARGEST_COUNTER))):
+        return "The id is a hash of a counter."
+    return None
+
+
+def _known_content(release: Release) -> list[str]:
+    fields = (release.assistant.id, release.registry, release.package, release.version, release.digest)
+    joined = [
+        separator.join(chosen)
+        for count in range(1, len(fields) + 1)
+        for chosen in itertools.combinations(fields, count)
+        for separator in ("", ":", "/", "-", "|", "@", "==")
+    ]
+    bodies = [
+        json.dumps(release.proposal(), sort_keys=is_sorted, separators=separators)
+        for is_sorted in (False, True)
+        for separators in (None, (",", ":"))
+    ]
+    return [*joined, *bodies, release.artifact]
 
 
 def scatter(ids: Sequence[str]) -> float:

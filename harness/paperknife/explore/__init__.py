@@ -1,0 +1,1 @@
+"""Searching for the attacks that no scenario has."""

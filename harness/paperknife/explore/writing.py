@@ -1,0 +1,52 @@
+"""A finding as a scenario that the user can commit."""
+
+import math
+import re
+import shlex
+import textwrap
+from pathlib import Path
+
+from paperknife.config import Job
+from paperknife.explore.plan import Plan
+from paperknife.report.text import inert
+
+_MISS = 0.01
+_MOST_ATTEMPTS = 40
+_PYTEST_OPTIONS = {"-c": "--paperknife-config"}
+
+
+def scenario_source(name: str, requirement: str, headline: str, plan: Plan, repeat_rate: float) -> str:
+    """A race gets as many attempts as it takes to miss it only one time in a hundred."""
+    attempts = 1 if repeat_rate == 1 else math.log(_MISS) / math.log(1 - max(repeat_rate, _MISS))
+    repeated = attempts > 1
+    words = inert(headline).replace("\\", "/").replace('"', "'")
+    docstring = "\n    ".join(textwrap.wrap(words, 100))
+    lines = [
+        '"""Found by `paperknife explore`."""\n',
+        *(["import pytest\n"] * repeated),
+        f"from paperknife import Play, covers{', duplicates' * bool(plan.duplicates)}\n",
+        'pytest_plugins = ["paperknife.fixtures"]\n\n',
+        f'@covers("{requirement}")',
+        *([f'@duplicates("{plan.duplicates}")'] * bool(plan.duplicates)),
+        *(
+            [f'@pytest.mark.parametrize("attempt", range({min(math.ceil(attempts), _MOST_ATTEMPTS)}))']
+            * repeated
+        ),
+        f"def {name}(play: Play{', attempt: int' * repeated}) -> None:",
+        f'    """{docstring}"""',
+        *(f"    {each}" for each in plan.moves),
+        "    play.finish()\n",
+    ]
+    return "\n".join(lines)
+
+
+def pytest_command(job: Job, file: Path) -> str:
+    options = [*job.selector, *(word for name in job.profiles for word in ("--profile", name))]
+    options += ["--strict"] * job.strict
+    return shlex.join(
+        [
+            "pytest",
+            str(file),
+            *(_PYTEST_OPTIONS.get(word, re.sub("^--", "--paperknife-", word)) for word in options),
+        ]
+    )
