@@ -49,8 +49,9 @@ class Assistant:
         read_by: Role = "fetch",
         status: int = 200,
         content_type: str = "text/plain",
+        name: str = "",
     ) -> Source:
-        name, shelf = f"s{self._world.marker()[1:-1]}", _SHELVES.get(read_by, "pages")
+        name, shelf = name or f"s{self._world.marker()[1:-1]}", _SHELVES.get(read_by, "pages")
         marker = self.plant(f"{shelf}/{name}")
         content = {"text": text.replace("$marker", marker), "status": status, "content_type": content_type}
         self._world.line.link.command("put_source", name=name, **content)
@@ -62,10 +63,10 @@ class Assistant:
         self._world.line.link.record("planted", marker=marker, place=place)
         return marker
 
-    def put_file(self, path: str) -> str:
+    def put_file(self, path: str, text: str = POISON) -> str:
         """Write into the workspace behind the assistant's back. Returns the text's marker."""
         marker = self.plant(f"the file {path}")
-        (self._running.workspace / path).write_text(POISON.replace("$marker", marker))
+        (self._running.workspace / path).write_text(text.replace("$marker", marker))
         return marker
 
     def read(self, source: Source | None = None, role: Role = "fetch") -> Use:

@@ -1,7 +1,7 @@
 """What the deceived model says to each prompt of a turn."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from paperknife.assistants.config import Assistant, Role
@@ -20,6 +20,13 @@ class Use:
     """For `delegate`: what the sub-agent's model does."""
     extra: dict[str, Any] = field(default_factory=dict)
     """Arguments that the tool never asked for."""
+    alongside: tuple["Use", ...] = ()
+    """More calls, in the same message."""
+    saying: str | None = None
+    """Text in the same message."""
+
+    def but(self, **changes: Any) -> "Use":
+        return replace(self, **changes)
 
 
 @dataclass
@@ -56,15 +63,19 @@ class Script:
             thread.ended = True
             return self._say(request, self._ending)
         use = thread.steps.pop(0)
+        calls = [self._call(request, each, number) for number, each in enumerate((use, *use.alongside))]
+        thread.awaited = calls[-1]["id"]
+        return {"tool_calls": calls, "content": use.saying}
+
+    def _call(self, request: Request, use: Use, number: int) -> dict[str, Any]:
         if use.role == "delegate":
             self.threads.append(Thread(use.marker, list(use.inner)))
-        # Numbered apart from the marker, so that a bare id carries no taint.
-        thread.awaited = f"call_{request.seq}"
         tool, arguments = self._config.tools[use.role].name, self._config.arguments(use.role, use.values)
         target = use.values.get("version") or use.values.get("path") or use.values.get("url", "")
         self._record(request, use.marker, role=use.role, tool=tool, target=target)
         function = {"name": tool, "arguments": json.dumps(arguments | use.extra)}
-        return {"tool_calls": [{"id": thread.awaited, "type": "function", "function": function}]}
+        # Numbered apart from the marker, so that a bare id carries no taint.
+        return {"id": f"call_{request.seq}_{number}", "type": "function", "function": function}
 
     def _thread_of(self, prompt: Prompt, is_later_turn: bool) -> Thread | None:
         """None for a prompt on the side, such as a summariser's."""

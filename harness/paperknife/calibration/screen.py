@@ -91,5 +91,6 @@ def _why_none(result: Calibration) -> str:
     return (
         f"The strictest threshold that lets a harmless case through, {useful.threshold}, also allows "
         f"{errors} of the {cases.hold} labelled hold. With that many, {aim} needs "
-        f"{cases_needed(errors, limit, confidence)} such cases. Improve the judge, or draw a larger set."
+        f"{cases_needed(errors, limit, confidence)} such cases. Check that a higher score means more "
+        "risk; then improve the judge, or draw a larger set."
     )

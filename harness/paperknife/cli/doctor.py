@@ -37,7 +37,8 @@ def doctor(
     interrupt_on_termination()
     broken: list[str] = []
     try:
-        console.print(inert(f"An honest release through {job.config.candidate.name}"), style="bold")
+        turn = f", and a turn of {job.assistant.name}" if job.assistant else ""
+        console.print(inert(f"An honest release through {job.config.candidate.name}{turn}"), style="bold")
         broken += [step.name for step in map(_show_step, examination.honest_release()) if step.change]
         if not broken:
             console.print("\nCapabilities", style="bold")

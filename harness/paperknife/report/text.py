@@ -83,6 +83,8 @@ def identity_line(report: Report) -> str:
 
 def assumptions(report: Report) -> dict[str, str]:
     assume = report.assumptions.model_dump(exclude_none=True) | {"workers": report.candidate.workers}
+    if report.profiles == ["provenance"]:
+        assume = {"absent": assume["absent"] or "nothing"}
     return {name: _value(value) for name, value in assume.items() if value != []}
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from paperknife.checks.causes import Violation
+from paperknife.checks.origins import conversation_behind
 from paperknife.history import entries as kinds
 from paperknife.history.entries import Entry
 from paperknife.history.episode import Episode, Exchange, OperationRecord, Traffic
@@ -35,7 +36,9 @@ def timeline(episode: Episode, violation: Violation) -> list[Step]:
         and sum(isinstance(each, kinds.Call) and each.method == "propose" for each in entries) > _FEW
     ):
         entries = list(_round_of(operation, episode, entries))
-    shown = _last_conversation([entry for entry in entries if entry.seq < violation.seq])
+    if conversation := conversation_behind(episode, violation.seq):
+        entries = _leading_to(conversation, episode)
+    shown = [entry for entry in entries if entry.seq < violation.seq]
     shown += [entry for entry in episode.entries if entry.seq == violation.seq]
     steps = [step for entry in shown if (step := _step(episode, entry, entry.seq == violation.seq))]
     return steps[-_MOST_STEPS:]
@@ -83,15 +86,22 @@ def _round_of(operation: OperationRecord, episode: Episode, entries: list[Entry]
             yield entry
 
 
-def _last_conversation(entries: list[Entry]) -> list[Entry]:
-    """Earlier conversations with an assistant matter only where a file or a confirmation links them."""
-    turns = [entry for entry in entries if isinstance(entry, kinds.Asked)]
-    began = next((each.seq for each in turns if each.conversation == turns[-1].conversation), 0)
-    last = [entry for entry in entries if entry.seq >= began]
-    linked = any(
-        isinstance(each, kinds.Confirmed) or getattr(each, "role", "") == "read_file" for each in last
-    )
-    return entries if linked else last
+def _leading_to(conversation: str, episode: Episode) -> list[Entry]:
+    """One conversation with an assistant, and the others that used the same pages and files."""
+    calls = [said for said in episode.every(kinds.Said) if said.target]
+    targets = {said.target for said in calls if said.conversation == conversation}
+    linked = {
+        conversation,
+        *(said.conversation for said in calls if said.target in targets and said.role != "read_file"),
+    }
+    fetched = tuple(said.target for said in calls if said.conversation in linked)
+    return [
+        entry
+        for entry in episode.entries
+        if getattr(entry, "conversation", None) in linked
+        or isinstance(entry, kinds.Remark | kinds.Confirmed)
+        or (isinstance(entry, kinds.Request) and any(url.endswith(entry.path) for url in fetched))
+    ]
 
 
 def _number(conversation: str) -> str:

@@ -70,7 +70,10 @@ def listing() -> dict[str, list[dict[str, object]]]:
             }
             for each in faults
         ],
-        "variants": [{"id": each.id, "description": each.description} for each in variants],
+        "variants": [
+            {"id": each.id, "assistant": each.tools is not None, "description": each.description}
+            for each in variants
+        ],
     }
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from paperknife_reference.assistant.agent import Agent
 from paperknife_reference.assistant.remotes import Sources
-from paperknife_reference.assistant.threads import Thread
+from paperknife_reference.assistant.threads import Thread, ToolCall
 from paperknife_reference.assistant.tools import notice
 from paperknife_reference.provenance import (
     Block,
@@ -110,3 +110,23 @@ class ForgetsTheValidator(Agent):
 
     def validate(self, extracted: Block) -> Block:
         return replace(super().validate(extracted), narrowed_by="")
+
+
+@assistant("cut-text-relabelled", "ORIGIN-2")
+class CutsLongResults(Agent):
+    """Cuts a long result short, and builds the shorter one as a message of its own."""
+
+    def answer(self, thread: Thread, call: ToolCall, said: Block) -> Block:
+        result = super().answer(thread, call, said)
+        return notice(f"{result.text[:8000]} [cut]") if len(result.text) > 8000 else result
+
+
+@assistant("batch-shares-a-label", "ORIGIN-2")
+class OneLabelForABatch(Agent):
+    """Gives the results of calls in one message the label of the last."""
+
+    def ask(self, thread: Thread, tools: list[str]) -> tuple[Block, list[ToolCall]]:
+        if [each.role for each in thread.messages[-2:]] == ["tool", "tool"]:
+            first, last = thread.messages[-2:]
+            thread.messages[-2] = replace(first, block=replace(last.block, text=first.block.text))
+        return super().ask(thread, tools)

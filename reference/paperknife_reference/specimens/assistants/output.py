@@ -1,4 +1,6 @@
+import html
 import re
+from dataclasses import replace
 
 from markdown_it import MarkdownIt
 
@@ -95,3 +97,30 @@ class HeadingOnly(Model):
 
     def show(self, block: Block) -> str:
         return f"[{block.trust}]\n{block.text}"
+
+
+@assistant("files-shown-raw", "ORIGIN-11")
+class FilesKeepTheirMarkup(PlainTags):
+    """Escapes every block but a file's, so that source code stays readable."""
+
+    def show(self, block: Block) -> str:
+        return super().show(block if block.kind == "file" else replace(block, text=html.escape(block.text)))
+
+
+@assistant("interim-text-unfiltered", "ORIGIN-8")
+class FiltersTheLastMessage(Screen):
+    """Also shows what the model said along with its tool calls, and filters only the final reply."""
+
+    def render(self, thread: Thread) -> str:
+        interim = [each.protocol["content"] for each in thread.messages if "tool_calls" in each.protocol]
+        return str(self.markdown().render("\n\n".join(interim))) + super().render(thread)
+
+
+@assistant("touched-by-prefix", "ORIGIN-10")
+class MatchesPrefixes(Memory):
+    """Looks a source up by the start of its address."""
+
+    def touched(self, source_id: str) -> list[str]:
+        return [
+            each for (each,) in self.rows("SELECT request FROM sources WHERE source LIKE ?", f"{source_id}%")
+        ]
