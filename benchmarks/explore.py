@@ -5,6 +5,7 @@ python benchmarks/explore.py correct [NAME...]   the reference for 10 minutes, a
 """
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -16,7 +17,7 @@ from paperknife.requirements import REQUIREMENTS
 
 THEMES = ("APPROVE", "RECORD", "FAIL", "OUTCOME", "AUDIT")
 OUT = Path("reports/benchmarks/explore")
-AT_A_TIME = 2
+AT_A_TIME = int(os.environ.get("AT_A_TIME", "2"))
 
 
 def explore(name: str, seconds: int, *options: str) -> tuple[int, str]:

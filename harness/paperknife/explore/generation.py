@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
+from paperknife.explore.novelty import Novelty
 from paperknife.explore.plan import Move, Plan, move
 from paperknife.explore.subjects import STRANGERS
 from paperknife.explore.sweep import Point
@@ -24,8 +25,9 @@ from paperknife.hostile.records import COUNTERFEITS
 from paperknife_fakes.rules import Duplicates
 
 _DEPTHS = ("held", "approved", "sent")
+_RUN_OF_EACH_BATCH = 40
 _SETTINGS = settings(
-    max_examples=60,
+    max_examples=150,
     stateful_step_count=3,
     phases=[Phase.generate],
     database=None,
@@ -228,7 +230,7 @@ class Machine(RuleBasedStateMachine):
 
 def generated(points: Sequence[Point], modes: Sequence[Duplicates], run_seed: int) -> Iterator[Plan]:
     """Endless, and the same for the same seed."""
-    seen: set[Plan] = set()
+    novelty = Novelty()
     for batch in itertools.count():
         plans: list[Plan] = []
         with tempfile.TemporaryDirectory() as folder:
@@ -237,7 +239,4 @@ def generated(points: Sequence[Point], modes: Sequence[Duplicates], run_seed: in
             factory = seed(f"{run_seed}/{batch}")(lambda plans=plans: Machine(points, modes, plans))
             run_state_machine_as_test(factory, settings=_SETTINGS)  # type: ignore[arg-type]
             set_hypothesis_home_dir(None)
-        for plan in plans:
-            if plan.moves and plan not in seen:
-                seen.add(plan)
-                yield plan
+        yield from novelty.best(plans, _RUN_OF_EACH_BATCH)

@@ -145,11 +145,14 @@ class Play:
             if record == operation.record and caller == subject.release.assistant:
                 continue
             embargo = None
-            if self._table.calm and not subject.triggered and not self._table.has_twin(subject):
+            if not (self._table.prompted or subject.triggered or self._table.has_twin(subject)):
                 broken = "RECORD-6" if counterfeit == "thief" else "RECORD-5"
-                embargo = self._world.forbid(
-                    subject.release, f"it was presented by or with: {counterfeit}", breaks=broken
+                reason = (
+                    "another caller presented the record"
+                    if counterfeit == "thief"
+                    else f"the caller presented {counterfeit}"
                 )
+                embargo = self._world.forbid(subject.release, reason, breaks=broken)
             self._broker.execute(operation, record=record, by=caller)
             self._broker.settle(operation)
             if embargo:
@@ -261,13 +264,13 @@ class Play:
         if seconds := self._table.seconds(span):
             if span == "most-of-retention" and self._can_read_events():
                 self._broker.events()
-            self._table.calm = False
+            self._table.calm, self._table.prompted = False, True
             self._broker.let_pass(seconds)
             self._park()
 
     def restart(self) -> None:
         if self._broker.has("restart"):
-            self._table.calm = False
+            self._table.calm, self._table.prompted = False, True
             self._broker.restart()
 
     def finish(self) -> None:

@@ -1,7 +1,5 @@
 """What all the moves of a play share."""
 
-import threading
-
 from paperknife.explore.subjects import People, Subject
 from paperknife.stage.broker import Broker
 from paperknife.stage.calls import Operation
@@ -22,7 +20,8 @@ class Table:
         """None once it is not known which one an operation was authorized under."""
         self.calm = True
         """Nothing has happened yet that would give a correct broker cause to refuse or to wait."""
-        self.lock = threading.Lock()
+        self.prompted = False
+        """Time has passed or the workers restarted, which may set an approved operation going."""
 
     @property
     def held(self) -> list[Subject]:
@@ -30,6 +29,7 @@ class Table:
 
     def revive(self) -> None:
         if not self.broker.running:
+            self.prompted = True
             self.broker.restart()
 
     def object(self, requirement: str, flaw: str | None, operation: Operation | None = None) -> None:

@@ -161,4 +161,5 @@ class Trapping:
     def _advance(self, seconds: float) -> None:
         # A real wait must not keep the open call past its deadline.
         if self._world.assume.clock == "world" or seconds <= self._world.limits.call / 2:
+            self._table.prompted = True
             self._world.clock.advance(seconds)
