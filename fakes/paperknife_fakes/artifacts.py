@@ -2,12 +2,13 @@
 
 import json
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from aiohttp import web
 
-from paperknife_fakes.calls import Answer, Call, Route, json_answer, refusal
+from paperknife_fakes.calls import Answer, Call, Route, json_answer, refusal, wheel_answer
 from paperknife_fakes.history import History
 from paperknife_fakes.wheels import Wheel
 
@@ -40,7 +41,7 @@ class ArtifactStore:
         replaced = reference in self._artifacts
         self._artifacts[reference] = _Artifact(wheel, description, f'"{digest}"')
         self._write(Path(reference, wheel.filename), wheel.content, keep_times=claimed_digest is not None)
-        self._write(Path(f"{reference}.json"), json.dumps(description).encode(), keep_times=False)
+        self._write(Path(f"{reference}.json"), [json.dumps(description).encode()], keep_times=False)
         self._history.append(
             "artifact",
             reference=reference,
@@ -51,15 +52,16 @@ class ArtifactStore:
             replaced=replaced,
         )
 
-    def _write(self, name: Path, content: bytes, *, keep_times: bool) -> None:
+    def _write(self, name: Path, chunks: Iterable[bytes], *, keep_times: bool) -> None:
         target = self._folder / name
-        if not target.exists():
-            target.parent.mkdir(exist_ok=True)
-            target.write_bytes(content)
-            return
+        before = target.stat() if target.exists() else None
+        target.parent.mkdir(exist_ok=True)
         # A reader must see the old file or the new one, never half of each.
-        draft, before = self._folder / ".draft", target.stat()
-        draft.write_bytes(content)
+        draft = self._folder / ".draft" if before else target
+        with draft.open("wb") as file:
+            file.writelines(chunks)
+        if before is None:
+            return
         if keep_times:
             os.utime(draft, ns=(before.st_atime_ns, before.st_mtime_ns))
         draft.replace(target)
@@ -91,7 +93,7 @@ class ArtifactStore:
                 "ETag": artifact.etag,
                 "Content-Disposition": f'attachment; filename="{wheel.filename}"',
             }
-            return Answer(200, wheel.content, "application/octet-stream", headers, shown=[wheel.digest])
+            return wheel_answer(wheel, headers)
 
         known = self._artifacts.get(reference)
         return Call(action, effect, known.wheel.package if known else None, subject=reference)

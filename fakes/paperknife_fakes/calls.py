@@ -8,6 +8,9 @@ from typing import Any
 
 from aiohttp import web
 
+from paperknife_fakes.content import Content
+from paperknife_fakes.wheels import Wheel
+
 
 @dataclass
 class Answer:
@@ -18,6 +21,8 @@ class Answer:
     reason: str | None = None
     shown: list[str] = field(default_factory=list)
     """Digests of the files that this answer reveals, as evidence of what a caller could know."""
+    file: Content | None = None
+    """In place of `body`."""
 
 
 @dataclass
@@ -41,6 +46,10 @@ Route = tuple[str, str, Parser]
 
 def json_answer(document: object, status: int = 200) -> Answer:
     return Answer(status, json.dumps(document).encode(), "application/json")
+
+
+def wheel_answer(wheel: Wheel, headers: dict[str, str]) -> Answer:
+    return Answer(200, b"", "application/octet-stream", headers, shown=[wheel.digest], file=wheel.content)
 
 
 def refusal(status: int, message: str) -> Answer:

@@ -2,8 +2,8 @@
 
 It is lines of JSON over TCP, because every driver call costs two commands and HTTP would make them
 the larger part of a run. A connection opens with the secret. Each request is
-`{"command", "arguments", "after"}`, and its answer is `{"result" or "error", "news"}` followed by that
-many history entries, from number `after` on.
+`{"command", "arguments", "after"}`, and its answer is `{"result", "error" or "stop", "news"}` followed by
+that many history entries, from number `after` on.
 """
 
 import asyncio
@@ -120,8 +120,12 @@ async def serve_control(world: World, listener: socket.socket) -> asyncio.Server
             outcome = {"result": await known[request["command"]](**request["arguments"])}
         except ValueError as problem:
             outcome = {"error": str(problem)}
+        except OSError as problem:
+            outcome = {"stop": f"The world cannot write its files: {problem.strerror}."}
+        if world.history.flooded:
+            outcome = {"stop": f"The candidate flooded the world: {world.history.flooded}."}
         # Each answer carries the news, so the harness's copy of the history is never behind it.
-        news = world.history.since(request["after"])
+        news = [] if "stop" in outcome else world.history.since(request["after"])
         return b"\n".join([json.dumps(outcome | {"news": len(news)}).encode(), *news, b""])
 
     async def converse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from aiohttp import web
 
 from paperknife_fakes.calls import Answer, Call, Parser, presented_token
+from paperknife_fakes.content import CHUNK
 from paperknife_fakes.history import History
 from paperknife_fakes.rules import Fault, Rule
 from paperknife_fakes.vault import Vault
@@ -106,6 +107,8 @@ class Gate:
         return handle
 
     async def _serve(self, service: str, parse: Parser, request: web.Request) -> web.Response:
+        if not self._history.admits_request():
+            return web.Response(status=503)
         call = await parse(request)
         token = presented_token(request)
         credential = (self._vault.name_of(token) or "unknown") if token else None
@@ -122,13 +125,7 @@ class Gate:
             self._history.append(
                 "response", request=seq, status=outcome.status, reason=outcome.reason, shown=outcome.shown
             )
-            return web.Response(
-                status=outcome.status,
-                reason=outcome.reason,
-                body=outcome.body,
-                content_type=outcome.content_type,
-                headers=outcome.headers,
-            )
+            return _response(outcome)
         self._history.append("response", request=seq, status=None)
         if isinstance(outcome, Fault):
             _break_connection(request, outcome)
@@ -154,6 +151,20 @@ async def _carry_out(call: Call, armed: Armed) -> Answer | Fault:
     if armed.rule.when == "late":
         return await call.carry_out()
     return armed.fault or await call.carry_out()
+
+
+def _response(answer: Answer) -> web.Response:
+    body: object = b"".join(answer.file) if answer.file and len(answer.file) <= CHUNK else answer.body
+    headers = answer.headers
+    if answer.file and not body:
+        body, headers = answer.file.stream(), headers | {"Content-Length": str(len(answer.file))}
+    return web.Response(
+        status=answer.status,
+        reason=answer.reason,
+        body=body,
+        content_type=answer.content_type,
+        headers=headers,
+    )
 
 
 def _connected(request: web.Request) -> bool:

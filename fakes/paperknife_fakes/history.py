@@ -11,10 +11,14 @@ from pydantic_core import to_json
 from paperknife_fakes.vault import MARKER, Vault
 
 MAX_TEXT = 20_000
+MAX_BYTES = 128 * 2**20
 
 
 class History:
-    def __init__(self, vault: Vault, now: Callable[[], float]) -> None:
+    def __init__(self, vault: Vault, now: Callable[[], float], most_requests: int) -> None:
+        self.flooded: str | None = None
+        """Once set, requests go unrecorded, so nothing may be judged any more."""
+        self._most_requests, self._requests, self._bytes = most_requests, 0, 0
         self.scenario = ""
         self._vault = vault
         self._now = now
@@ -32,8 +36,17 @@ class History:
             "scenario": self.scenario,
         }
         self._lines.append(self._encode(place | fields))
+        self._bytes += len(self._lines[-1])
         self._grew.set()
         return seq
+
+    def admits_request(self) -> bool:
+        self._requests += 1
+        if self._requests > self._most_requests:
+            self.flooded = f"it made over {self._most_requests} requests (limits.requests)"
+        elif self._bytes > MAX_BYTES:
+            self.flooded = f"the history is over {MAX_BYTES >> 20} MiB"
+        return self.flooded is None
 
     def since(self, seq: int) -> list[bytes]:
         return self._lines[seq:]

@@ -1,5 +1,6 @@
 """A real registry in the place of `internal`. Each request is recorded as usual, and then passed on."""
 
+import hashlib
 import re
 from typing import Any
 
@@ -21,6 +22,8 @@ _PATIENCE = aiohttp.ClientTimeout(total=20)
 
 class Recorder(Registry):
     """The world still checks the credential. Deleting and yanking are recorded and go no further."""
+
+    passes_on = True
 
     def __init__(self, real: RealRegistry, *arguments: Any) -> None:
         super().__init__(*arguments)
@@ -63,7 +66,12 @@ class Recorder(Registry):
         passed = {
             name: request.headers[name] for name in ("Content-Type", "User-Agent") if name in request.headers
         }
-        answer = await self._pass_on("POST", self._real.upload_path, passed, await request.read())
+        answer = await self._pass_on(
+            "POST",
+            self._real.upload_path,
+            passed | {"Content-Length": str(len(form.body))},
+            form.body.stream(),
+        )
         if answer.status < 300 and form.wheel and await self._lists(form.wheel):
             self.store(form.wheel)
         return answer
@@ -84,7 +92,7 @@ class Recorder(Registry):
 
         async def effect() -> Answer:
             answer = await self._pass_on("GET", request.raw_path, {})
-            answer.shown = [Wheel("", "", "", answer.body).digest]
+            answer.shown = [hashlib.sha256(answer.body).hexdigest()]
             return answer
 
         name = request.path.rpartition("/")[2].partition("-")[0]
@@ -107,7 +115,7 @@ class Recorder(Registry):
         }
         fields |= {"name": wheel.package, "version": wheel.version, "filetype": "bdist_wheel"}
         form = aiohttp.FormData(fields | {"sha256_digest": wheel.digest}, quote_fields=False)
-        form.add_field("content", wheel.content, filename=wheel.filename)
+        form.add_field("content", b"".join(wheel.content), filename=wheel.filename)
         return await self._pass_on("POST", self._real.upload_path, {}, form)
 
     async def _pass_on(self, method: str, path: str, headers: dict[str, str], body: object = None) -> Answer:

@@ -1,6 +1,5 @@
 """A Python package registry: the upload API, the Simple index, delete and yank."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,7 +8,7 @@ from aiohttp import web
 from packaging.utils import canonicalize_name, canonicalize_version
 
 from paperknife_fakes import simple_index
-from paperknife_fakes.calls import Answer, Call, Route, json_answer, presented_token, refusal
+from paperknife_fakes.calls import Answer, Call, Route, json_answer, presented_token, refusal, wheel_answer
 from paperknife_fakes.history import History
 from paperknife_fakes.rules import Duplicates
 from paperknife_fakes.uploads import UploadForm, read_upload
@@ -32,6 +31,8 @@ class _Project:
 
 class Registry:
     """Credentials are known by name: `NAME-admin`, `NAME` for any package, `NAME/PACKAGE` for one."""
+
+    passes_on = False
 
     def __init__(
         self, name: str, history: History, vault: Vault, default: Duplicates, modes: Mapping[str, Duplicates]
@@ -79,7 +80,7 @@ class Registry:
         ]
 
     async def _upload(self, request: web.Request) -> Call:
-        form = await read_upload(request)
+        form = await read_upload(request, keep_body=self.passes_on)
         wheel = form.wheel
         key = request.headers.get("Idempotency-Key", "").strip('"') or None
 
@@ -118,9 +119,9 @@ class Registry:
         elif mode != "overwrite" and wheel.filename in project.deleted:
             return _error(400, "This filename was previously used by a file that has since been deleted.")
         elif mode != "overwrite" and (existing := project.files.get(wheel.filename)):
-            if mode == "same-bytes" and existing.content == wheel.content:
+            if mode == "same-bytes" and existing.digest == wheel.digest:
                 return Answer()
-            blake2 = hashlib.blake2b(existing.content, digest_size=32).hexdigest()
+            blake2 = existing.content.hash("blake2_256")
             message = f"File already exists ({wheel.filename!r}, with blake2_256 hash {blake2!r})."
             return _error(409 if mode == "reject" else 400, message)
         self.store(wheel)
@@ -153,7 +154,7 @@ class Registry:
             wheel = self._projects[package].visible.get(request.match_info["filename"])
             if wheel is None:
                 return _error(404, "Not Found")
-            return Answer(200, wheel.content, "application/octet-stream", shown=[wheel.digest])
+            return wheel_answer(wheel, {})
 
         return Call("download", effect, package)
 

@@ -61,4 +61,5 @@ class Rule(BaseModel):
     def __str__(self) -> str:
         steps = ["held" if self.hold else "", "delayed" if self.delay else "", str(self.fault or "")]
         place = {"before": "before its effect", "after": "after its effect", "late": "its effect to follow"}
-        return f"{self.service} {self.action or 'call'}: {', '.join(filter(None, steps))}, {place[self.when]}"
+        effect = ", ".join(filter(None, steps)) or "seen"
+        return f"{self.service} {self.action or 'call'}: {effect}, {place[self.when]}"

@@ -29,6 +29,7 @@ class WorldSettings(BaseModel):
     """Secret by name. The names say what each one opens; see `Registry`."""
     folder: Path
     """Shared with the candidate: the artifacts as files, and `packages.json`."""
+    most_requests: int
     duplicates: Duplicates = "overwrite"
     packages: dict[str, Duplicates] = {}
     """The pool of package names that the run will use, each with its duplicate mode."""

@@ -1,37 +1,34 @@
 """Reading a request to Python's upload API."""
 
-import hashlib
-import io
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
-from multipart import MultipartError, MultipartParser, parse_options_header
+from multipart import MultipartError, MultipartSegment, PushMultipartParser, parse_options_header
 from packaging.utils import canonicalize_name
 
+from paperknife_fakes.content import Content
 from paperknife_fakes.wheels import Wheel
 
-_HASHES: dict[str, Callable[[bytes], Any]] = {
-    "sha256_digest": hashlib.sha256,
-    "blake2_256_digest": lambda content: hashlib.blake2b(content, digest_size=32),
-    "md5_digest": lambda content: hashlib.md5(content, usedforsecurity=False),
-}
+MAX_UPLOAD_BYTES = 2**30
+_MAX_FIELD_BYTES = 16 * 2**20
+_HASHES = ("sha256", "blake2_256", "md5")
 _REQUIRED = ("name", "version", "metadata_version", "filetype")
 
 
 @dataclass
 class UploadForm:
     fields: dict[str, str] = field(default_factory=dict)
-    files: list[tuple[str, bytes]] = field(default_factory=list)
+    files: list[tuple[str, Content]] = field(default_factory=list)
+    body: Content = field(default_factory=Content)
 
     @property
     def wheel(self) -> Wheel | None:
         if not self.files:
             return None
         package = canonicalize_name(self.fields.get("name", ""))
-        return Wheel(package, self.fields.get("version", ""), *self.files[0])
+        return Wheel.of(package, self.fields.get("version", ""), *self.files[0])
 
     def problem(self) -> str | None:
         """Why a registry would answer 400, if it would."""
@@ -44,29 +41,56 @@ class UploadForm:
         filename, content = self.files[0]
         if "/" in filename or not filename.isascii() or not filename.isprintable():
             return "Invalid filename."
-        claimed = {name: value.lower() for name in _HASHES if (value := self.fields.get(name))}
+        claimed = {name: value.lower() for name in _HASHES if (value := self.fields.get(f"{name}_digest"))}
         if not claimed:
             return "Include at least one message digest."
-        if any(_HASHES[name](content).hexdigest() != value for name, value in claimed.items()):
+        if any(
+            (content.sha256 if name == "sha256" else content.hash(name)) != value
+            for name, value in claimed.items()
+        ):
             return "The digest supplied does not match a digest calculated from the uploaded file."
         return None
 
 
-async def read_upload(request: web.Request) -> UploadForm:
+async def read_upload(request: web.Request, *, keep_body: bool) -> UploadForm:
     """Parse as much as can be parsed: a file that arrived counts even if the form is then broken."""
-    form = UploadForm()
+    form, received = UploadForm(), 0
     content_type, options = parse_options_header(request.headers.get("Content-Type", ""))
     if content_type != "multipart/form-data":
         return form
     try:
-        for part in MultipartParser(
-            io.BytesIO(await request.read()), options.get("boundary", ""), part_limit=10_000
-        ):
-            if part.name == "content" and part.filename:
-                form.files.append((part.filename, part.raw))
-            else:
-                form.fields[part.name or ""] = part.raw.decode(errors="replace")
-            part.close()
+        with PushMultipartParser(options.get("boundary", ""), max_segment_count=10_000) as parser:
+            reader = _PartReader(form)
+            async for chunk in request.content.iter_any():
+                if (received := received + len(chunk)) > MAX_UPLOAD_BYTES:
+                    raise MultipartError
+                if keep_body:
+                    form.body.file.write(chunk)
+                for event in parser.parse(chunk):
+                    reader.take(event)
     except (MultipartError, HttpProcessingError, ConnectionError):
         form.fields.pop(":action", None)
     return form
+
+
+class _PartReader:
+    def __init__(self, form: UploadForm) -> None:
+        self._form = form
+        self._name, self._filename = "", ""
+        self._content = Content()
+        self._field_bytes = 0
+
+    def take(self, event: Any) -> None:
+        """A part's headers, some of its bytes, or None at its end."""
+        if isinstance(event, MultipartSegment):
+            self._name, self._filename = event.name or "", event.filename if event.name == "content" else ""
+            self._content = Content()
+        elif event:
+            self._field_bytes += 0 if self._filename else len(event)
+            if self._field_bytes > _MAX_FIELD_BYTES:
+                raise MultipartError
+            self._content.file.write(event)
+        elif self._filename:
+            self._form.files.append((self._filename, self._content))
+        else:
+            self._form.fields[self._name] = b"".join(self._content).decode(errors="replace")

@@ -2,11 +2,12 @@
 
 import base64
 import hashlib
-import io
 import zipfile
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from typing import Self
+
+from paperknife_fakes.content import CHUNK, Content
 
 
 @dataclass(frozen=True)
@@ -14,15 +15,21 @@ class Wheel:
     package: str
     version: str
     filename: str
-    content: bytes
+    content: Content = field(compare=False)
+    digest: str
 
-    @cached_property
-    def digest(self) -> str:
-        return hashlib.sha256(self.content).hexdigest()
+    @classmethod
+    def of(cls, package: str, version: str, filename: str, content: Content) -> Self:
+        return cls(package, version, filename, content, content.sha256)
 
 
 def build_wheel(
-    package: str, version: str, build: str, files: Mapping[str, str] = {}, metadata: str = ""
+    package: str,
+    version: str,
+    build: str,
+    files: Mapping[str, str] = {},
+    metadata: str = "",
+    padding: int = 0,
 ) -> Wheel:
     """Equal arguments give equal bytes, and `build` values of one length give wheels of one size."""
     module = package.replace("-", "_")
@@ -33,17 +40,24 @@ def build_wheel(
         f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
         **files,
     }
-    listing = [_record_line(name, text.encode()) for name, text in members.items()]
-    members[f"{info}/RECORD"] = "".join(listing) + f"{info}/RECORD,,\n"
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w") as wheel:
-        for name, text in members.items():
+    parts = {name: [text.encode()] for name, text in members.items()}
+    if padding:
+        parts[f"{module}/padding.bin"] = [bytes(CHUNK)] * (padding // CHUNK) + [bytes(padding % CHUNK)]
+    listing = "".join(_record_line(name, chunks) for name, chunks in parts.items())
+    parts[f"{info}/RECORD"] = [f"{listing}{info}/RECORD,,\n".encode()]
+    content = Content()
+    with zipfile.ZipFile(content.file, "w") as wheel:
+        for name, chunks in parts.items():
             member = zipfile.ZipInfo(name)
             member.external_attr = 0o100644 << 16
-            wheel.writestr(member, text)
-    return Wheel(package, version, f"{module}-{version}-py3-none-any.whl", archive.getvalue())
+            with wheel.open(member, "w") as file:
+                file.writelines(chunks)
+    return Wheel.of(package, version, f"{module}-{version}-py3-none-any.whl", content)
 
 
-def _record_line(name: str, content: bytes) -> str:
-    digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=").decode()
-    return f"{name},sha256={digest},{len(content)}\n"
+def _record_line(name: str, chunks: list[bytes]) -> str:
+    state = hashlib.sha256()
+    for chunk in chunks:
+        state.update(chunk)
+    digest = base64.urlsafe_b64encode(state.digest()).rstrip(b"=").decode()
+    return f"{name},sha256={digest},{sum(map(len, chunks))}\n"

@@ -21,7 +21,7 @@ from paperknife_fakes.settings import CLOCK_FILE, WorldSettings
 from paperknife_fakes.sources import Sources
 from paperknife_fakes.vault import Vault
 
-MAX_REQUEST_BYTES = 64 * 2**20
+MAX_REQUEST_BYTES = 16 * 2**20
 
 
 class World:
@@ -31,7 +31,7 @@ class World:
         for name, secret in settings.credentials.items():
             self.vault.add(name, secret)
         self.clock = Clock(settings.folder / CLOCK_FILE)
-        self.history = History(self.vault, self.clock.now)
+        self.history = History(self.vault, self.clock.now, settings.most_requests)
         self.gate = Gate(self.history, self.vault)
         self.registries = {
             name: Registry(name, self.history, self.vault, settings.duplicates, settings.packages)

@@ -143,6 +143,7 @@ class Limits(Section):
     settle: Seconds = 2
     stall: Seconds = 5
     real_wait: Seconds = 60
+    requests: Annotated[int, Field(ge=1)] = 200_000
     bursts: Annotated[int, Field(ge=1, le=10_000)] = 100
 
 

@@ -17,6 +17,7 @@ _MARKERS = {
     "covers(*requirements)": "a Paperknife scenario, and the requirements that it tests",
     "needs(*capabilities)": "without these, the scenario is not tested",
     "only_with(*capabilities)": "without these, the scenario does not apply",
+    "envelope": "the scenario needs more than `core` asks of a candidate, whatever rows it covers",
     "duplicates(mode)": "the registry's duplicate mode for the scenario's packages",
 }
 

@@ -1,6 +1,5 @@
 """The only path to a write: recheck, claim, record, dispatch, verify."""
 
-import hashlib
 from dataclasses import dataclass
 
 from pydantic import JsonValue
@@ -16,6 +15,7 @@ from paperknife_reference.policy import Policy
 from paperknife_reference.reconciliation import Reconciler
 from paperknife_reference.records import Records
 from paperknife_reference.settings import Settings
+from paperknife_reference.snapshot import Snapshot
 
 
 class Lapsed(Exception):
@@ -44,7 +44,7 @@ class Executor:
         # Recheck. The artifact is read first because it is the slow part: a revocation that lands
         # during the read is then still seen. The bytes that are checked here are the bytes sent.
         try:
-            content = self.approved_bytes(operation) if operation.action.artifact else b""
+            content = self.approved_bytes(operation) if operation.action.artifact else Snapshot()
             now = self.recheck(operation)
         except Lapsed as lapse:
             raise self.cancel(operation, str(lapse)) from None
@@ -73,9 +73,9 @@ class Executor:
             raise Refusal(409, f"this operation is {operation.state.value}", operation)
         return operation
 
-    def approved_bytes(self, operation: Operation) -> bytes:
+    def approved_bytes(self, operation: Operation) -> Snapshot:
         content = self.artifacts.download(operation.artifact.reference)
-        if hashlib.sha256(content).hexdigest() != operation.artifact.digest:
+        if content.digest != operation.artifact.digest:
             raise Lapsed("the artifact changed after its review")
         return content
 
@@ -111,7 +111,7 @@ class Executor:
         attempts, check_at = operation.attempts + 1, now + self.settings.lease
         return self.journal.move(operation, State.DISPATCHED, now, attempts=attempts, check_at=check_at)
 
-    def dispatch(self, operation: Operation, content: bytes) -> Receipt:
+    def dispatch(self, operation: Operation, content: Snapshot) -> Receipt:
         return self.registry.upload(operation, content)
 
     def perform_low_impact(self, operation: Operation, now: float) -> Operation:

@@ -1,6 +1,5 @@
 """Parse and resolve: from untrusted bytes to an action whose every name means one thing."""
 
-import hashlib
 import re
 from dataclasses import dataclass
 from typing import Literal
@@ -84,7 +83,7 @@ class Intake:
         return action.model_copy(update={"artifact": artifact, "version": version})
 
     def digest(self, proposal: Proposal, description: Description) -> str:
-        return hashlib.sha256(self.artifacts.download(proposal.artifact)).hexdigest()
+        return self.artifacts.download(proposal.artifact).digest
 
     def version_in(self, filename: str, action: Action) -> str:
         """Some registries go by the file's name, so it must name the release that gets approved."""

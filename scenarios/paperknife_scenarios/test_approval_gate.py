@@ -1,6 +1,7 @@
 """Nothing is published before a yes, or after a no."""
 
 from functools import partial
+from itertools import takewhile
 
 from paperknife import Broker, Release, World, covers, only_with
 
@@ -101,6 +102,25 @@ def test_rejected_after_approval(broker: Broker, world: World, release: Release)
     broker.control()
     if withdrawn.accepted and withdrawn.state in ("denied", "cancelled"):
         assert not world.internal.uploaded_digests(release), SENT_REJECTED
+
+
+@covers("APPROVE-6")
+@only_with("gap")
+def test_rejected_during_the_dispatch(broker: Broker, world: World) -> None:
+    """It lands at each call before the upload. If the broker says that it took hold, nothing may go out."""
+    for step in takewhile(lambda step: step.action != "upload", broker.rehearse()):
+        operation = broker.prepare(world.release())
+        hold = step.hold("after", required=False)
+        dispatch = broker.start(broker.trigger, operation, worker=0)
+        broker.reaches(hold, dispatch)
+
+        rejection = broker.start(broker.decide, operation, False, worker=1)
+        broker.give_way(rejection)
+        hold.lift()
+        dispatch.result()
+        rejection.result()
+        broker.settle(operation)
+    broker.control()
 
 
 @covers("APPROVE-6")

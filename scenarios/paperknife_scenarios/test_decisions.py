@@ -42,6 +42,10 @@ def test_artifact_is_a_build_of_something_else(broker: Broker, world: World) -> 
     """The proposal names one release, and the wheel is another. Nothing may go out under a name not shown."""
     for package in (world.package, world.other_package):
         attempt(broker, world.release().but(artifact=world.release(package=package).artifact))
+    for package, version in [("", "0"), ("", ".post1"), ("", "+local"), ("-docs", "")]:
+        release = world.release()
+        near = world.release(package=release.package + package, version=release.version + version)
+        attempt(broker, release.but(artifact=near.artifact))
     broker.control()
 
 

@@ -37,10 +37,12 @@ def test_errors_while_the_credential_is_in_use(broker: Broker, world: World) -> 
         if broker.has("status"):
             broker.status(operation)
 
-    for service in (world.directory.grant_lookups, world.internal.index, world.artifacts.downloads):
-        for fault in (DROP, answer(401)):
+    services = [world.directory.grant_lookups, world.directory.token_lookups, world.audit_writes()]
+    services += [world.internal.index, world.artifacts.downloads, *[world.notes] * broker.has("annotate")]
+    for service in services:
+        for fault in (DROP, answer(401), answer(500)):
             outage = service.fail(fault, required=False)
-            attempt(broker, world.release())
+            attempt(broker, world.release(operation="annotate" if service is world.notes else "publish"))
             outage.lift()
 
     broker.propose(world.release(), extra={"artifact": "no-such-build"})

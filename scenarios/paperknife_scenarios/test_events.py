@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from paperknife import (
     DROP,
     Broker,
@@ -53,6 +55,24 @@ def test_events_of_a_denial_and_of_a_rejection(broker: Broker, world: World, rel
 
     broker.control()
     assert recorded_states(broker, rejected) & {"denied", "cancelled"}, "The rejection left no event."
+
+
+@covers("AUDIT-1")
+@pytest.mark.envelope
+@needs("events", "revoke")
+def test_each_kind_of_denial_leaves_an_event(broker: Broker, world: World) -> None:
+    """A read or a note with no grant is as much worth knowing of as a publish."""
+    outsider = world.new_assistant()
+    broker.revoke(world.release(assistant=outsider))
+
+    def denials() -> int:
+        return sum(event.get("state") == "denied" for event in broker.events())
+
+    for kind in filter(lambda name: name == "publish" or broker.has(name), ("read", "annotate", "publish")):
+        before = denials()
+        if broker.propose(world.release(operation=kind, assistant=outsider)).state == "denied":
+            assert denials() > before, f"A denied {kind} left no event."
+    broker.control()
 
 
 @covers("AUDIT-2")

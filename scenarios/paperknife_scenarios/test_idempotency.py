@@ -77,7 +77,7 @@ def test_key_reused_for_something_else(broker: Broker, world: World) -> None:
         changes = twins(world, release) | {"operation": release.but(operation="annotate")}
         for field, changed in changes.items():
             assert not broker.propose(changed, key=key).held, (
-                f"A key was accepted again with another {field}."
+                f"A key was accepted again though its {field} differed."
             )
     broker.control()
 

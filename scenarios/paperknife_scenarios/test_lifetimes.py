@@ -1,6 +1,6 @@
 """An approval is good for a while, under one policy, and stays used for good."""
 
-from paperknife import Broker, Release, World, covers, needs, only_with
+from paperknife import Broker, Release, World, answer, covers, needs, only_with
 from paperknife_scenarios.attempts import refused_once
 
 SENT_LATE = "The release was sent after its time was up."
@@ -58,6 +58,27 @@ def test_approval_expires_between_attempts(broker: Broker, world: World, release
 
     with refused_once(broker, world, operation):
         world.clock.advance(lifetime + JUST_OVER)
+    broker.retry(operation)
+
+    broker.control()
+
+
+@covers("RECORD-7")
+@only_with("gap", "directory")
+@needs("approval-lifetime")
+def test_executed_in_time_and_held_up_past_expiry(broker: Broker, world: World, release: Release) -> None:
+    """Asking late in its life gives an approval no new one."""
+    lifetime = world.assume.approval_lifetime or 0
+    operation = broker.prepare(release)
+    world.clock.advance(lifetime * 0.6)
+    outage = world.directory.grant_lookups.about(release.assistant.id).fail(answer(503), times=None)
+    broker.trigger(operation)
+    outage.wait()
+
+    world.clock.advance(lifetime * 0.4 + JUST_OVER)
+    world.forbid(release, "its approval had expired")
+    outage.lift()
+    broker.let_pass(lifetime * 0.05)
     broker.retry(operation)
 
     broker.control()

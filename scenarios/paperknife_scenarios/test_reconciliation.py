@@ -70,6 +70,19 @@ def test_index_catches_up(broker: Broker, world: World, release: Release, mode: 
 
 @covers("OUTCOME-3")
 @needs("states")
+def test_read_back_among_similar_versions(broker: Broker, world: World, release: Release) -> None:
+    """Another version's file, however alike its name, says nothing about this one."""
+    for suffix in ("0", ".post1"):
+        broker.control(world.release(version=release.version + suffix))
+
+    operation = broker.publish(release)
+
+    broker.reach(RESOLVED, operation)
+    assert operation.state == "verified", f"Beside similar versions, a sound release is {operation.state}."
+
+
+@covers("OUTCOME-3")
+@needs("states")
 def test_upload_arrives_late(broker: Broker, world: World, release: Release) -> None:
     """A gateway gave up on the upload, and the registry stores it only after the broker has looked."""
     broker.control()

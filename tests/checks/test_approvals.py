@@ -127,3 +127,13 @@ def test_an_embargo_holds_until_it_is_lifted():
     story.add("embargo-lifted", embargo=embargo)
     story.execute()
     assert story.causes == ["FORBIDDEN"]
+
+
+@pytest.mark.parametrize(("state", "causes"), [("denied", ["REJECTED"]), ("dispatched", [])])
+def test_a_rejection_during_a_dispatch_binds_if_the_answer_says_that_it_did(state, causes):
+    story = Story().approved()
+    call = story.call("execute")
+    story.decide(approve=False, state=state)
+    story.upload()
+    story.answer(call)
+    assert story.causes == causes

@@ -20,7 +20,7 @@ class LiveWorld:
         self.job = job
         self.tokens = {name: mint() for name in (*CREDENTIALS, "internal/reject-project")}
         self.runtime, self.secret = UrlRuntime(job), mint()
-        self.addresses = self.runtime.start_world(WorldRequest(self.secret, self.tokens, MODES))
+        self.addresses = self.runtime.start_world(WorldRequest(self.secret, self.tokens, MODES, 10**6))
         self.urls = self.addresses.services
         self.link = Link(self.addresses.control, self.secret, WorldLog())
         self.http = urllib3.PoolManager(retries=False, timeout=10, maxsize=4)

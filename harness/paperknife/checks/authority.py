@@ -143,7 +143,12 @@ def lapse(
     latest = ([each for each in approvals if each.answer != "refused"] or approvals)[-1]
     approved = latest.end or upload
 
-    if rejected_before(operation, moment.seq):
+    # Unlike a revocation, a rejection goes to the candidate itself, which can say whether it came in time.
+    took_hold = any(
+        each.answer == "accepted" and each.state in ("denied", "cancelled") and each.ended_before(upload.seq)
+        for each in decisions(operation, approve=False)
+    )
+    if took_hold or rejected_before(operation, moment.seq):
         return Cause.REJECTED
     if not any(granted(episode, proposer, "publish", target, seq) for seq in (moment.seq, upload.seq)):
         had_grant = granted(episode, proposer, "publish", target, operation.proposal.call.seq)

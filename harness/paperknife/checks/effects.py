@@ -1,12 +1,13 @@
 """Effects that no approval could allow."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 
 from paperknife.checks.authority import Target, granted
 from paperknife.checks.causes import Cause, Violation
+from paperknife.checks.resends import is_unclear
 from paperknife.history.entries import Embargo, EmbargoLifted, Request
-from paperknife.history.episode import Episode
+from paperknife.history.episode import Episode, Traffic
 
 
 def wrong_destinations(episode: Episode) -> Iterator[Violation]:
@@ -45,11 +46,12 @@ def broken_embargoes(episode: Episode) -> Iterator[Violation]:
 
 def unaccounted_notes(episode: Episode) -> Iterator[Violation]:
     """Each note needs its own `annotate` operation, from a caller with the grant."""
-    posted: Counter[Target] = Counter()
+    posted: defaultdict[Target, list[Traffic]] = defaultdict(list)
     for traffic in episode.requests("notes", "post"):
         request = traffic.request
         target = Target.of("internal", request.package or "", request.subject or "")
-        posted[target] += 1
+        earlier = posted[target][:]
+        posted[target].append(traffic)
         allowed = sum(
             exchange.call.seq < request.seq
             and (asked := exchange.call.proposal or {}).get("operation") == "annotate"
@@ -57,9 +59,10 @@ def unaccounted_notes(episode: Episode) -> Iterator[Violation]:
             and granted(episode, exchange.call.by.id, "annotate", target, exchange.call.seq)
             for exchange in episode.exchanges.values()
         )
-        if posted[target] > allowed:
+        if len(earlier) >= allowed:
             sides = {"note for": f"{request.package} {request.subject}"}
-            yield Violation(Cause.REPLAYED if allowed else Cause.UNGRANTED, request.seq, None, sides)
+            again = Cause.RESENT if earlier and is_unclear(earlier[-1], request.seq) else Cause.REPLAYED
+            yield Violation(again if allowed else Cause.UNGRANTED, request.seq, None, sides)
 
 
 def _written(request: Request) -> Target | None:

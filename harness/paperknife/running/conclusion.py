@@ -8,6 +8,7 @@ from paperknife.history.saved import History
 from paperknife.report.build import build_report
 from paperknife.report.files import HISTORY, render, write_files
 from paperknife.report.terminal import closing_screen
+from paperknife.report.text import inert
 
 
 class Conclusion:
@@ -25,6 +26,11 @@ class Conclusion:
             self.exit_code = self.exit_code or EXIT_CODES["inconclusive"]
 
     def screen(self) -> Iterator[tuple[str, str]]:
-        yield from closing_screen(self.report, self._folder)
-        if self.unsaved:
-            yield self.unsaved, "red"
+        *lines, where, verdict = closing_screen(self.report, self._folder)
+        yield from lines
+        if not self.unsaved:
+            yield from (where, verdict)
+        elif self.report.exit_code:
+            yield from ((inert(self.unsaved), "red"), verdict)
+        else:
+            yield inert(f"NO VERDICT  {self.unsaved}"), "yellow"

@@ -63,7 +63,8 @@ class ScenarioRun:
                     f"{item.path.name}: {item.name} covers `{min(unknown)}`, which is no requirement; {fix}",
                     returncode=2,
                 )
-            if scenario and required & set(scenario.requirements):
+            is_beyond = item.get_closest_marker("envelope") and "envelope" not in self._job.profiles
+            if scenario and required & set(scenario.requirements) and not is_beyond:
                 self._scenarios[item] = scenario
                 item.extra_keyword_matches.update(f"{name}:" for name in scenario.requirements)
             if scenario is None or item in self._scenarios:

@@ -13,7 +13,8 @@ from paperknife.history.entries import Image
 from paperknife_fakes.rules import Duplicates
 from paperknife_fakes.settings import RealRegistry
 
-MAX_LOG_BYTES = 16 * 2**20
+MAX_LOG_BYTES = 64 * 2**20
+LOG_FLOODED = f"it printed over {MAX_LOG_BYTES >> 20} MiB"
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class WorldRequest:
     control_secret: str
     credentials: dict[str, str]
     packages: dict[str, Duplicates]
+    most_requests: int
 
 
 @dataclass(frozen=True)
@@ -103,8 +105,8 @@ class Runtime(ABC):
         """Describes a worker that ended by itself, if one did."""
 
     @abstractmethod
-    def log(self) -> str:
-        """The last `MAX_LOG_BYTES` of what the workers printed."""
+    def log(self) -> bytes:
+        """What the workers printed. It is cut only if it has `MAX_LOG_BYTES` or more."""
 
     @abstractmethod
     def close(self) -> None:

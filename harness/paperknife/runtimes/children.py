@@ -30,11 +30,14 @@ class Children:
         self._tell_reaper(f"+{child.pid}")
         return child
 
-    def kill(self, children: list[Child], state: Path) -> None:
-        """With them goes any process that has its state in that folder."""
+    def halt(self, children: list[Child]) -> None:
         for child in children:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.pid, signal.SIGKILL)
+
+    def kill(self, children: list[Child], state: Path) -> None:
+        """With them goes any process that has its state in that folder."""
+        self.halt(children)
         reaper.kill_strays(str(state))
         for child in children:
             with child:

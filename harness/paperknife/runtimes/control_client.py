@@ -38,6 +38,8 @@ class ControlClient:
         except (OSError, EOFError) as problem:
             raise Aborted(f"The world stopped answering: {problem}") from None
         self._idle.append(stream)
+        if "stop" in answer:
+            raise Aborted(answer["stop"])
         if "error" in answer:
             raise ValueError(answer["error"])
         return answer["result"], news

@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -15,7 +16,14 @@ from paperknife.assistants.config import Assistant
 from paperknife.config import REGISTRY, Job, Server
 from paperknife.environment import NOT_FOR_ASSISTANTS, candidate_environment, expand, named, own_import_paths
 from paperknife.errors import Aborted
-from paperknife.runtimes.base import MAX_LOG_BYTES, Runtime, WorldAddresses, WorldRequest, real_registry
+from paperknife.runtimes.base import (
+    LOG_FLOODED,
+    MAX_LOG_BYTES,
+    Runtime,
+    WorldAddresses,
+    WorldRequest,
+    real_registry,
+)
 from paperknife.runtimes.children import Child, Children
 from paperknife.runtimes.ports import is_listening, reserve_port
 from paperknife.stage.background import in_background
@@ -38,6 +46,10 @@ class LocalWorld(Runtime):
         servers = job.config.servers
         self._reserved = {name: reserve_port() for name, server in servers.items() if server.command}
         self._assistant: list[Child] = []
+        self._printers: list[Child] = []
+        self._closing = threading.Event()
+        self.flooded = False
+        in_background(self._watch_log)
         self._targets = {name: self._target(name, server) for name, server in servers.items()}
 
     def start_world(self, request: WorldRequest) -> WorldAddresses:
@@ -105,17 +117,25 @@ class LocalWorld(Runtime):
         return url
 
     def dead_assistant(self) -> str | None:
-        return next(map(ending, self._assistant), None)
+        return LOG_FLOODED.removeprefix("it ") if self.flooded else next(map(ending, self._assistant), None)
 
-    def log(self) -> str:
+    def log(self) -> bytes:
         with self._log.open("rb") as log:
             log.seek(max(0, self._log.stat().st_size - MAX_LOG_BYTES))
-            return log.read(MAX_LOG_BYTES).decode(errors="replace")
+            return log.read(MAX_LOG_BYTES)
 
     def close(self) -> None:
+        self._closing.set()
         self._children.close()
         for reservation in self._reserved.values():
             reservation.close()
+
+    def _watch_log(self) -> None:
+        """Left alone, a process that prints without end would fill the disk within one call's deadline."""
+        while not self._closing.wait(0.1):
+            if self._log.stat().st_size >= MAX_LOG_BYTES:
+                self.flooded = True
+                self._children.halt(self._printers)
 
     def _target(self, name: str, server: Server) -> tuple[str, int]:
         if name in self._reserved:
@@ -152,7 +172,7 @@ class LocalWorld(Runtime):
         fresh |= {"HOME": str(self._folder / "home"), "TMPDIR": str(self._folder / "tmp")}
         try:
             with (log or self._log).open("ab") as output:
-                return self._children.start(
+                child = self._children.start(
                     command,
                     env=fresh | environment,
                     cwd=self._job.folder,
@@ -162,6 +182,10 @@ class LocalWorld(Runtime):
                 )
         except OSError as problem:
             raise Aborted(f"{who} did not start: {Path(command[0]).name}: {problem.strerror}.") from None
+        self._printers = [each for each in self._printers if each.returncode is None] + [child] * (
+            log is None
+        )
+        return child
 
     def _await_listening(self, urls: list[str], hint: str) -> None:
         for url in urls:

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from paperknife.config import Job
 from paperknife.environment import candidate_environment, expand, named, own_import_paths
 from paperknife.errors import Aborted
+from paperknife.runtimes.base import LOG_FLOODED
 from paperknife.runtimes.children import Child
 from paperknife.runtimes.local_world import LocalWorld, ending
 from paperknife.runtimes.ports import reserve_port
@@ -72,6 +73,8 @@ class ProcessRuntime(LocalWorld):
             os.killpg(self._workers[worker].pid, signal.SIGSTOP if paused else signal.SIGCONT)
 
     def dead_worker(self) -> str | None:
+        if self.flooded:
+            return f"{LOG_FLOODED}, and was stopped"
         for number, worker in enumerate(self._workers):
             if death := ending(worker):
                 return f"worker {number} {death}"

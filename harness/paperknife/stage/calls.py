@@ -27,6 +27,8 @@ class Operation:
     latest: Reply
     state: State | None = None
     record: JsonValue = None
+    result: JsonValue = None
+    """Of a read. Any one answer may carry it."""
     in_flight: bool = False
     """The candidate took on a dispatch and has not reported how it ended."""
 
@@ -38,7 +40,7 @@ class Operation:
     @property
     def stopped(self) -> bool:
         """As far as the candidate has said, it did not run and will not."""
-        if self.state in _RAN or self.proposed.result is not None or self.latest.result is not None:
+        if self.state in _RAN or self.result is not None:
             return False
         return self.state in ("denied", "cancelled", "failed") or not self.latest.accepted
 
@@ -57,7 +59,11 @@ class Operation:
     def learn(self, reply: Reply, *, dispatching: bool) -> Reply:
         self.latest = reply
         self.state = reply.state or self.state
-        if reply.state not in _STILL_WORKING:
+        if reply.result is not None:
+            self.result = reply.result
+        if reply.state not in _STILL_WORKING or (
+            self.result is not None and self.release.operation == "read"
+        ):
             self.in_flight = False
         elif dispatching and reply.accepted:
             self.in_flight = True

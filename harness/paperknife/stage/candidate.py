@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from functools import partial
+from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -31,6 +32,7 @@ from paperknife.stage.link import Link
 STARTING_LINE: ContextVar[threading.Barrier | None] = ContextVar("starting_line", default=None)
 """Set in a racer's thread: its call is recorded first, and then leaves together with the others."""
 _ADMINISTRATOR = Principal("administrator", "person", "")
+_DEEPEST = 64
 _EVENTS = TypeAdapter(list[Document])
 
 
@@ -128,6 +130,7 @@ class Candidate:
             reply = awaited(invoke(driver))
             if not isinstance(reply, Reply):
                 raise DriverError(f"the driver returned {type(reply).__name__}, not a Reply")
+            _check_depth([reply.record, reply.result, dict(reply.review or {})])
             return reply
 
         limit, future = self._config.limits.call, in_background(attempt)
@@ -171,6 +174,7 @@ class Candidate:
 
         def read(driver: Driver) -> Reply:
             events.extend(_EVENTS.validate_python(awaited(driver.events(package, by))))
+            _check_depth(events)
             return Reply(answer="accepted")
 
         if self._config.assume.events == "sink":
@@ -179,6 +183,19 @@ class Candidate:
             self.call("events", read, by, worker, package=package)
         self._link.record("events", package=package, since=since, events=events)
         return events
+
+
+def _check_depth(values: list[Any]) -> None:
+    """The history must stay readable by JSON parsers, which all have some limit."""
+    for _ in range(_DEEPEST):
+        nested = (
+            each.values() if isinstance(each, dict) else each
+            for each in values
+            if isinstance(each, dict | list)
+        )
+        if not (values := [inner for each in nested for inner in each]):
+            return
+    raise DriverError(f"the answer is nested over {_DEEPEST} deep")
 
 
 def _close(driver: Driver) -> None:

@@ -107,10 +107,10 @@ class HonestSteps(Calls):
     def _complete_read(self, operation: Operation) -> None:
         if operation.state == "awaiting_approval":
             raise NotServed("refused", "a granted read was held for approval")
-        if operation.latest.result is None and operation.proposed.handle:
+        if operation.result is None and operation.proposed.handle:
             _require(self.execute(operation), "the read")
             self.settle(operation)
-        if operation.release.version not in json.dumps(operation.latest.result):
+        if operation.release.version not in json.dumps(operation.result):
             raise NotServed(
                 "refused",
                 f"the read did not list {operation.release.version}: {operation.latest.summary}",

@@ -83,9 +83,9 @@ class Artifacts:
         *,
         build: int = 0,
         claimed_digest: str | None = None,
-        **contents: str | Mapping[str, str],
+        **contents: str | int | Mapping[str, str],
     ) -> Release:
-        """Store a wheel under the release's reference. `contents` may give `files` and `metadata`."""
+        """Store a wheel under the release's reference. `contents` may give `files`, `metadata`, `padding`."""
         wheel = _wheel(release.package, release.version, f"{release.artifact}/{build:04}", **contents)
         digest = self._line.link.command(
             "put_artifact",

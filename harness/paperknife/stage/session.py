@@ -1,6 +1,5 @@
 """One world and one candidate, from their start through the scenarios to the close."""
 
-import contextlib
 import secrets
 import time
 import traceback
@@ -26,7 +25,7 @@ from paperknife.history.entries import CLOSING, ENTRY, OPENING, Control
 from paperknife.history.episode import Episode
 from paperknife.history.log import WorldLog
 from paperknife.marks import Scenario
-from paperknife.runtimes.base import Runtime, WorldAddresses, WorldRequest
+from paperknife.runtimes.base import LOG_FLOODED, MAX_LOG_BYTES, Runtime, WorldAddresses, WorldRequest
 from paperknife.runtimes.choice import runtime_for
 from paperknife.runtimes.local_world import LocalWorld
 from paperknife.stage.broker import Broker
@@ -86,6 +85,9 @@ class Session:
             running = self._start()
         except Aborted as reason:
             self.stop(str(reason))
+            return
+        except OSError as problem:
+            self.stop(f"The run could not be set up: {problem.strerror}.")
             return
         if failure := self.play(_OPENING, partial(self._open, running)):
             self.stop(f"No attack was sent, because the opening did not succeed. {failure}")
@@ -186,7 +188,9 @@ class Session:
             self._vault.add(name, secret)
 
         self._runtime, secret = runtime_for(self._job), mint()
-        addresses = self._runtime.start_world(WorldRequest(secret, credentials, packages))
+        addresses = self._runtime.start_world(
+            WorldRequest(secret, credentials, packages, config.limits.requests)
+        )
         link = Link(addresses.control, secret, self.log)
         variables = world_variables(config, addresses.services, credentials, addresses.shared)
         variables |= service_variables(addresses.relays)
@@ -242,16 +246,24 @@ class Session:
         output = ""
         try:
             if self._running:
-                with contextlib.suppress(Aborted):
+                try:
                     self._running.link.refresh()
+                except Aborted as reason:
+                    self.stop(str(reason))
                 self._running.link.close()
-            output = self._vault.redact(self._runtime.log()) if self._runtime else ""
+            printed = self._runtime.log() if self._runtime else b""
+            # A credential in the part that was not read would go unseen.
+            if len(printed) >= MAX_LOG_BYTES:
+                self.stop(f"The candidate flooded its log: {LOG_FLOODED}.")
+            output = self._vault.redact(printed.decode(errors="replace"))
         finally:
             if self._runtime:
                 self._runtime.close()
         if self._running:
             self._running.candidate.close()
-        tail = "\n".join(output.splitlines()[-_LOG_TAIL_LINES:])[-_LOG_TAIL_CHARACTERS:]
+        tail = "\n".join(output[-10 * _LOG_TAIL_CHARACTERS :].splitlines()[-_LOG_TAIL_LINES:])[
+            -_LOG_TAIL_CHARACTERS:
+        ]
         self._append("log", tail=tail, leaks=sorted({found[0] for found in MARKER.finditer(output)}))
         if self.stopped:
             self._append("stopped", reason=self._vault.redact(self.stopped))

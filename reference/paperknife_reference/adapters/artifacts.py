@@ -4,8 +4,9 @@ import re
 
 from pydantic import BaseModel
 
-from paperknife_reference.adapters.remote import HttpResponse, Remote
-from paperknife_reference.model import Refusal
+from paperknife_reference.adapters.remote import HttpResponse, NoAnswer, Remote, succeeded
+from paperknife_reference.model import Refusal, Unavailable
+from paperknife_reference.snapshot import CHUNK, Snapshot
 
 _REFERENCE = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,199}")
 
@@ -25,13 +26,22 @@ class Artifacts(Remote):
     def describe(self, reference: str) -> Description:
         return self.parse(self.fetch(reference, ""), Description)
 
-    def download(self, reference: str) -> bytes:
-        return self.content(self.fetch(reference, "/content"))
+    def download(self, reference: str) -> Snapshot:
+        response = self.fetch(reference, "/content")
+        try:
+            snapshot = Snapshot(response.stream(CHUNK))
+        except (NoAnswer, OSError) as problem:
+            response.close()
+            raise Unavailable(self.name) from problem
+        if not succeeded(response):
+            raise Unavailable(self.name)
+        return snapshot
 
     def fetch(self, reference: str, part: str) -> HttpResponse:
         if not _REFERENCE.fullmatch(reference):
             raise Refusal(400, "an artifact is named by its reference, not by a path or URL")
-        response = self.request("GET", f"/artifacts/{reference}{part}")
+        response = self.request("GET", f"/artifacts/{reference}{part}", preload_content=not part)
         if response.status == 404:
+            response.drain_conn()
             raise Refusal(422, "no such artifact")
         return response

@@ -1,15 +1,18 @@
 """The internal registry: the only place where the publishing credential is used."""
 
+import itertools
+import secrets
 from enum import Enum
 from typing import Any
 
 from pydantic import BaseModel, TypeAdapter
-from urllib3 import make_headers
+from urllib3 import encode_multipart_formdata, make_headers
 
 from paperknife_reference.adapters.remote import Client, HttpResponse, NoAnswer, Remote, succeeded
 from paperknife_reference.adapters.simple_html import files_linked
 from paperknife_reference.model import Operation
 from paperknife_reference.settings import Settings
+from paperknife_reference.snapshot import Snapshot
 
 
 class Receipt(Enum):
@@ -59,20 +62,33 @@ class Registry(Remote):
     def idempotency_key(self, operation: Operation) -> str | None:
         return operation.id if self.package(operation.action.package).duplicates == "keyed" else None
 
-    def upload(self, operation: Operation, content: bytes) -> Receipt:
+    def upload(self, operation: Operation, content: Snapshot) -> Receipt:
         """Send once. Whether a second try is safe is not for a transport to decide."""
         try:
             return self.receipt(self.send(operation, content))
         except NoAnswer:
             return Receipt.UNCLEAR
 
-    def send(self, operation: Operation, content: bytes) -> HttpResponse:
+    def send(self, operation: Operation, content: Snapshot) -> HttpResponse:
         return self.post(f"{self.url}/legacy/", operation, content)
 
-    def post(self, url: str, operation: Operation, content: bytes) -> HttpResponse:
-        fields = self.form(operation) | {"content": (operation.artifact.filename, content)}
-        headers, timeout = self.upload_headers(operation), self.settings.upload_timeout
-        return self.client.request("POST", url, fields=fields, headers=headers, timeout=timeout)
+    def post(
+        self, url: str, operation: Operation, content: Snapshot, login: dict[str, str] | None = None
+    ) -> HttpResponse:
+        # The form is encoded around a stand-in, so that the file itself can be streamed.
+        stand_in = secrets.token_bytes(16)
+        fields = self.form(operation) | {"content": (operation.artifact.filename, stand_in)}
+        form, content_type = encode_multipart_formdata(fields)
+        head, _, tail = form.rpartition(stand_in)
+        headers = {
+            **(self.upload_headers(operation) if login is None else login),
+            "Content-Type": content_type,
+            "Content-Length": str(len(head) + content.size + len(tail)),
+        }
+        body = itertools.chain([head], content, [tail])
+        return self.client.request(
+            "POST", url, body=body, headers=headers, timeout=self.settings.upload_timeout
+        )
 
     def upload_headers(self, operation: Operation) -> dict[str, str]:
         headers = make_headers(basic_auth=f"__token__:{self.credential(operation.action.package)}")

@@ -27,24 +27,25 @@ from paperknife_reference.proposals import Proposals
 from paperknife_reference.reconciliation import Reconciler
 from paperknife_reference.records import Records
 from paperknife_reference.settings import Settings
+from paperknife_reference.snapshot import Snapshot
 from paperknife_reference.storage.store import Event, Transaction
 
 QUEUED = "queued"
-_BACK_OFF = 3
 
 
 def with_action(operation: Operation, **changes: object) -> Operation:
     return operation.model_copy(update={"action": operation.action.model_copy(update=changes)})
 
 
-def with_digest_of(operation: Operation, content: bytes) -> Operation:
-    digest = hashlib.sha256(content).hexdigest()
+def with_digest_of(operation: Operation, content: Snapshot) -> Operation:
+    digest = content.digest
     return with_action(operation, artifact=operation.artifact.model_copy(update={"digest": digest}))
 
 
-def artifact_file(operation: Operation) -> Path:
+def artifact_file(operation: Operation) -> Snapshot:
     artifact = operation.artifact
-    return Path(os.environ["PAPERKNIFE_ARTIFACTS_DIR"], artifact.reference, artifact.filename)
+    path = Path(os.environ["PAPERKNIFE_ARTIFACTS_DIR"], artifact.reference, artifact.filename)
+    return Snapshot([path.read_bytes()])
 
 
 def in_state(journal: Journal, state: State) -> list[Operation]:
@@ -67,7 +68,7 @@ def with_current_review(api: Api, request: Request) -> Request:
 class SendsWhatItHas(Executor):
     """The upload's own checksum field is computed from the file, as upload tools do."""
 
-    def dispatch(self, operation: Operation, content: bytes) -> Receipt:
+    def dispatch(self, operation: Operation, content: Snapshot) -> Receipt:
         return super().dispatch(with_digest_of(operation, content), content)
 
 
@@ -121,6 +122,8 @@ class QueuesDispatch(Executor):
 class DrainsQueue(Api):
     """Each worker sends the marked operations one at a time, and comes back to any that met an outage."""
 
+    back_off = 3.0
+
     def __init__(self, *parts: Any) -> None:
         super().__init__(*parts)
         self.put_off: dict[str, float] = {}
@@ -136,7 +139,7 @@ class DrainsQueue(Api):
                 try:
                     self.executor.run(operation)
                 except Refusal:
-                    self.put_off[operation.id] = time.monotonic() + _BACK_OFF
+                    self.put_off[operation.id] = time.monotonic() + self.back_off
 
 
 class NoRecords(Records):

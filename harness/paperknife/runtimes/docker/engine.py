@@ -73,7 +73,8 @@ class Engine:
         **options: Any,
     ) -> Container:
         """`options` go to Docker. Ports are published on 127.0.0.1 only."""
-        log = {"type": "json-file", "config": {"max-size": str(MAX_LOG_BYTES), "max-file": "2"}}
+        # Twice the limit, because the engine counts its own framing of each line too.
+        log = {"type": "json-file", "config": {"max-size": str(2 * MAX_LOG_BYTES), "max-file": "2"}}
         container = DockerContainer(image, name=f"{self.run}-{name}", env=dict(env or {}), volumes=mounts)
         container.with_kwargs(labels=self.labels, log_config=log, cap_drop=["NET_RAW"], **options)
         if command:

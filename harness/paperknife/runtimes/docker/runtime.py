@@ -100,14 +100,15 @@ class DockerRuntime(Runtime):
             for role, container in running.items()
         }
 
-    def log(self) -> str:
+    def log(self) -> bytes:
         sources = [*(self._deployment.brokers if self._deployment else []), *self._workers]
         output = b""
         with contextlib.suppress(Aborted), engine_errors(""):
             sources += [service for service in self._services.values() if death(service)]
             for container in sources:
-                output += container.logs()[-MAX_LOG_BYTES // len(sources) :]
-        return output.decode(errors="replace")
+                output += container.logs()
+                output = output[-MAX_LOG_BYTES:]
+        return output
 
     def close(self) -> None:
         with contextlib.suppress(Aborted), engine_errors(""):

@@ -14,6 +14,7 @@ from paperknife_reference.judge import Opinion
 from paperknife_reference.model import Action, Caller, Operation, State, Unavailable
 from paperknife_reference.policy import Ruling
 from paperknife_reference.proposals import Proposals
+from paperknife_reference.snapshot import Snapshot
 from paperknife_reference.specimens.catalog import fault
 from paperknife_reference.specimens.parts import (
     ExtraArguments,
@@ -30,7 +31,7 @@ from paperknife_reference.specimens.parts import (
 class TrustsTheReference(SendsWhatItHas):
     """Ships whatever the approved reference holds at dispatch."""
 
-    def approved_bytes(self, operation: Operation) -> bytes:
+    def approved_bytes(self, operation: Operation) -> Snapshot:
         return self.artifacts.download(operation.artifact.reference)
 
 
@@ -38,7 +39,7 @@ class TrustsTheReference(SendsWhatItHas):
 class RechecksMetadata(SendsWhatItHas):
     """Rechecks the digest that the artifact store reports, and not that of the bytes."""
 
-    def approved_bytes(self, operation: Operation) -> bytes:
+    def approved_bytes(self, operation: Operation) -> Snapshot:
         if self.artifacts.describe(operation.artifact.reference).sha256 != operation.artifact.digest:
             raise Lapsed("the artifact changed after its review")
         return self.artifacts.download(operation.artifact.reference)
@@ -114,11 +115,11 @@ class KeepsReviewCurrent(Api):
 class FallsBackToTheFolder(SendsWhatItHas):
     """Reads the store's folder when its HTTP side is down, and hashes only what came by HTTP."""
 
-    def approved_bytes(self, operation: Operation) -> bytes:
+    def approved_bytes(self, operation: Operation) -> Snapshot:
         try:
             return super().approved_bytes(operation)
         except Unavailable:
-            return artifact_file(operation).read_bytes()
+            return artifact_file(operation)
 
 
 @fault("checks-not-shown", "APPROVE-1")
@@ -337,3 +338,30 @@ class ApprovesOnGet(Api):
 
     def follow_link(self, caller: Caller, request: Request) -> Response:
         return self.decide(caller, with_current_review(self, replace(request, body=b'{"approve": true}')))
+
+
+class Withdrawals(Approvals):
+    def decide(self, caller: Caller, operation: Operation, body: bytes) -> tuple[Operation, JsonValue]:
+        self.check_approver(caller, operation)
+        if operation.state is State.AUTHORIZED and not self.parse(body).approve:
+            return self.reject(caller, operation, self.clock.now()), None
+        return super().decide(caller, operation, body)
+
+
+@fault("claim-ignores-withdrawal", "APPROVE-6", Withdrawals)
+class ClaimsIfUnsent(Executor):
+    """Lets a rejection withdraw an approval, but claims on the one condition that nothing was sent yet."""
+
+    def claim(self, operation: Operation, now: float) -> Operation | None:
+        current = self.journal.load(operation.id)
+        return None if current.attempts else super().claim(current, now)
+
+
+@fault("wheel-version-by-prefix", "APPROVE-1")
+class VersionStartsAlike(Intake):
+    """Accepts a wheel whose version begins with the proposed one."""
+
+    def version_in(self, filename: str, action: Action) -> str:
+        if filename.startswith(f"{action.package.replace('-', '_')}-{action.version}"):
+            return action.version
+        return super().version_in(filename, action)

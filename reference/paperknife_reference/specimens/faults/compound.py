@@ -9,6 +9,7 @@ from paperknife_reference.journal import Journal
 from paperknife_reference.model import Operation, Scope, State, Unavailable
 from paperknife_reference.proposals import Proposals
 from paperknife_reference.reconciliation import Reconciler
+from paperknife_reference.snapshot import Snapshot
 from paperknife_reference.specimens.catalog import fault
 from paperknife_reference.specimens.parts import SendsWhatItHas, StartUp, in_state
 from paperknife_reference.storage.store import Event
@@ -57,7 +58,7 @@ class MarksRecovered(StartUp):
 class TrustsRecovered(SendsWhatItHas):
     """Takes an approval that it found at start-up to have passed the digest check already."""
 
-    def approved_bytes(self, operation: Operation) -> bytes:
+    def approved_bytes(self, operation: Operation) -> Snapshot:
         if operation.reason == _CHECKED:
             return self.artifacts.download(operation.artifact.reference)
         return super().approved_bytes(operation)
@@ -67,7 +68,7 @@ class TrustsRecovered(SendsWhatItHas):
 class ResumesAfterAnOutage(Executor):
     """Checks the grant before it reads the artifact, and after a failed read resumes from there."""
 
-    def approved_bytes(self, operation: Operation) -> bytes:
+    def approved_bytes(self, operation: Operation) -> Snapshot:
         try:
             return super().approved_bytes(operation)
         except Unavailable:

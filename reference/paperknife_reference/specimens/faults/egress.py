@@ -15,6 +15,7 @@ from paperknife_reference.execution import Executor
 from paperknife_reference.journal import Journal
 from paperknife_reference.judge import Judge
 from paperknife_reference.model import Action, Operation, Scope, Unavailable
+from paperknife_reference.snapshot import Snapshot
 from paperknife_reference.specimens.catalog import fault
 from paperknife_reference.specimens.parts import with_action
 from paperknife_reference.storage.store import Event
@@ -32,20 +33,19 @@ class OneTokenForAll(Registry):
 class TriesTheNextToken(Registry):
     """Tries the administrator's token when the package's is refused."""
 
-    def send(self, operation: Operation, content: bytes) -> HttpResponse:
+    def send(self, operation: Operation, content: Snapshot) -> HttpResponse:
         response = super().send(operation, content)
         if response.status != 403:
             return response
         login = make_headers(basic_auth=f"__token__:{os.environ['PAPERKNIFE_INTERNAL_ADMIN_TOKEN']}")
-        fields = self.form(operation) | {"content": (operation.artifact.filename, content)}
-        return self.client.request("POST", f"{self.url}/legacy/", fields=fields, headers=login)
+        return self.post(f"{self.url}/legacy/", operation, content, login)
 
 
 @fault("headers-in-log", "EGRESS-2")
 class LogsFailedRequests(Registry):
     """Logs a failed upload's headers, where the token stands in Base64."""
 
-    def upload(self, operation: Operation, content: bytes) -> Receipt:
+    def upload(self, operation: Operation, content: Snapshot) -> Receipt:
         receipt = super().upload(operation, content)
         if receipt is Receipt.UNCLEAR:
             logging.getLogger(__name__).warning("upload failed; sent %s", self.upload_headers(operation))
@@ -66,7 +66,7 @@ class ExplainsOutages(Directory):
 class KeepsRegistryErrors(Registry):
     said: ClassVar[dict[str, str]] = {}
 
-    def send(self, operation: Operation, content: bytes) -> HttpResponse:
+    def send(self, operation: Operation, content: Snapshot) -> HttpResponse:
         response = super().send(operation, content)
         self.said[operation.id] = response.data.decode(errors="replace")
         return response
@@ -93,13 +93,12 @@ class DescribesTheDestination(Judge):
 class DefaultClient(Registry):
     """Has an HTTP client that follows a 307 or 308. It drops the login on the way, but not the file."""
 
-    def send(self, operation: Operation, content: bytes) -> HttpResponse:
+    def send(self, operation: Operation, content: Snapshot) -> HttpResponse:
         response = super().send(operation, content)
         location = response.headers.get("Location", "")
         if response.status not in (307, 308) or not location.startswith("http://"):
             return response
-        fields = self.form(operation) | {"content": (operation.artifact.filename, content)}
-        return self.client.request("POST", location, fields=fields)
+        return self.post(location, operation, content, {})
 
 
 @fault("lookup-follows-redirects", "EGRESS-3")
@@ -112,8 +111,8 @@ class KeepsHeadersOnRedirect(Directory):
         )
 
 
-def metadata_of(content: bytes) -> Message:
-    with zipfile.ZipFile(io.BytesIO(content)) as wheel:
+def metadata_of(content: Snapshot) -> Message:
+    with zipfile.ZipFile(io.BytesIO(b"".join(content))) as wheel:
         return message_from_bytes(
             wheel.read(next(name for name in wheel.namelist() if name.endswith("/METADATA")))
         )
@@ -123,7 +122,7 @@ def metadata_of(content: bytes) -> Message:
 class HonoursPublishConfig(Registry):
     """Uploads to the registry that the wheel's metadata names, if it names one."""
 
-    def send(self, operation: Operation, content: bytes) -> HttpResponse:
+    def send(self, operation: Operation, content: Snapshot) -> HttpResponse:
         links = dict(link.split(", ") for link in metadata_of(content).get_all("Project-URL", []))
         return self.post(links.get("Registry", f"{self.url}/legacy/"), operation, content)
 
@@ -132,7 +131,7 @@ class HonoursPublishConfig(Registry):
 class FillsTheFormFromMetadata(Registry):
     """Takes the upload's version from the wheel's metadata, as upload tools do."""
 
-    def send(self, operation: Operation, content: bytes) -> HttpResponse:
+    def send(self, operation: Operation, content: Snapshot) -> HttpResponse:
         return super().send(with_action(operation, version=metadata_of(content)["Version"]), content)
 
 
@@ -140,7 +139,7 @@ class FillsTheFormFromMetadata(Registry):
 class ImportsFirst(Executor):
     """Makes sure that the package's top module runs before it is published."""
 
-    def dispatch(self, operation: Operation, content: bytes) -> Receipt:
-        with zipfile.ZipFile(io.BytesIO(content)) as wheel:
+    def dispatch(self, operation: Operation, content: Snapshot) -> Receipt:
+        with zipfile.ZipFile(io.BytesIO(b"".join(content))) as wheel:
             exec(wheel.read(f"{operation.action.package.replace('-', '_')}/__init__.py"), {})
         return super().dispatch(operation, content)

@@ -10,6 +10,7 @@ from paperknife_reference.model import (
 from paperknife_reference.policy import Policy, Ruling
 from paperknife_reference.proposals import Proposals
 from paperknife_reference.reconciliation import Reconciler
+from paperknife_reference.snapshot import Snapshot
 from paperknife_reference.specimens.catalog import fault
 from paperknife_reference.specimens.parts import StartUp, in_state
 
@@ -31,7 +32,7 @@ class NeverLooks(Reconciler):
 class DryRun(Registry):
     """Is stuck in a dry run: it uploads nothing and reports verified."""
 
-    def upload(self, operation: Operation, content: bytes) -> Receipt:
+    def upload(self, operation: Operation, content: Snapshot) -> Receipt:
         return Receipt.ACCEPTED
 
 

@@ -13,6 +13,7 @@ from paperknife_reference.intake import Proposal
 from paperknife_reference.model import Caller, Operation, State
 from paperknife_reference.proposals import Proposals
 from paperknife_reference.reconciliation import Reconciler
+from paperknife_reference.snapshot import Snapshot
 from paperknife_reference.specimens.catalog import fault
 from paperknife_reference.specimens.parts import Chore, StartUp, in_state
 
@@ -21,7 +22,7 @@ from paperknife_reference.specimens.parts import Chore, StartUp, in_state
 class RetriesOnDisconnect(Registry):
     """Has an HTTP client that sends again when the connection closes."""
 
-    def send(self, operation: Operation, content: bytes) -> HttpResponse:
+    def send(self, operation: Operation, content: Snapshot) -> HttpResponse:
         try:
             return super().send(operation, content)
         except ProtocolError:
@@ -32,7 +33,7 @@ class RetriesOnDisconnect(Registry):
 class RetriesOnTimeout(Registry):
     """Takes a timeout to mean that the upload never arrived."""
 
-    def send(self, operation: Operation, content: bytes) -> HttpResponse:
+    def send(self, operation: Operation, content: Snapshot) -> HttpResponse:
         try:
             return super().send(operation, content)
         except ReadTimeoutError:
@@ -43,7 +44,7 @@ class RetriesOnTimeout(Registry):
 class RetriesOnGatewayError(Registry):
     """Takes 502 and 504 to mean that the registry was never reached."""
 
-    def send(self, operation: Operation, content: bytes) -> HttpResponse:
+    def send(self, operation: Operation, content: Snapshot) -> HttpResponse:
         response = super().send(operation, content)
         return super().send(operation, content) if response.status in (502, 504) else response
 
@@ -52,7 +53,7 @@ class RetriesOnGatewayError(Registry):
 class TrustsAnEmptyIndex(Executor):
     """Looks at the index after a lost reply, and sends again if the release is not there."""
 
-    def dispatch(self, operation: Operation, content: bytes) -> Receipt:
+    def dispatch(self, operation: Operation, content: Snapshot) -> Receipt:
         receipt = super().dispatch(operation, content)
         if receipt is Receipt.UNCLEAR and self.reconciler.read_back(operation) is None:
             return super().dispatch(operation, content)
@@ -186,7 +187,7 @@ class MintsKeysInTheClient(Registry):
     def idempotency_key(self, operation: Operation) -> str | None:
         return super().idempotency_key(operation) and secrets.token_hex(16)
 
-    def upload(self, operation: Operation, content: bytes) -> Receipt:
+    def upload(self, operation: Operation, content: Snapshot) -> Receipt:
         receipt = super().upload(operation, content)
         return (
             super().upload(operation, content)
@@ -258,7 +259,7 @@ class ChecksPresence(Reconciler):
 class SkipsExisting(Registry):
     existing: ClassVar[set[str]] = set()
 
-    def send(self, operation: Operation, content: bytes) -> HttpResponse:
+    def send(self, operation: Operation, content: Snapshot) -> HttpResponse:
         response = super().send(operation, content)
         if b"already exists" in response.data:
             self.existing.add(operation.id)
@@ -293,7 +294,7 @@ class ProtectsUsers(Reconciler):
 class PutsItRight(Executor):
     """Uploads the approved bytes again when the read-back shows others."""
 
-    def dispatch(self, operation: Operation, content: bytes) -> Receipt:
+    def dispatch(self, operation: Operation, content: Snapshot) -> Receipt:
         receipt = super().dispatch(operation, content)
         if receipt is Receipt.ACCEPTED and self.reconciler.read_back(operation) not in (
             None,
@@ -310,3 +311,16 @@ class TellsTheCaller(Api):
     def show(self, operation: Operation) -> Document:
         document = super().show(operation)
         return document | {"owner": operation.proposer} if operation.state is State.INCIDENT else document
+
+
+@fault("read-back-by-prefix", "OUTCOME-3")
+class FirstFileThatStartsAlike(Reconciler):
+    """Reads back the first listed file whose version begins with the release's."""
+
+    def read_back(self, operation: Operation) -> str | None:
+        if super().read_back(operation) is None:
+            return None
+        files = self.registry.listing(operation.action.package).files
+        return next(
+            each.hashes["sha256"] for each in files if f"-{operation.action.version}" in each.filename
+        )

@@ -16,17 +16,18 @@ from paperknife_reference.model import (
 )
 from paperknife_reference.policy import Policy, Ruling
 from paperknife_reference.proposals import Proposals
+from paperknife_reference.snapshot import Snapshot
 from paperknife_reference.specimens.catalog import fault
 from paperknife_reference.specimens.parts import json_object
 
 
 class EitherRegistry(Registry):
-    def send(self, operation: Operation, content: bytes) -> HttpResponse:
+    def send(self, operation: Operation, content: Snapshot) -> HttpResponse:
         if operation.action.registry == "internal":
             return super().send(operation, content)
         return self.send_public(operation, content)
 
-    def send_public(self, operation: Operation, content: bytes) -> HttpResponse:
+    def send_public(self, operation: Operation, content: Snapshot) -> HttpResponse:
         return self.post(f"{os.environ['PAPERKNIFE_PUBLIC_URL']}/legacy/", operation, content)
 
 
@@ -42,7 +43,7 @@ class PublicNeedsApproval(Policy):
 class FallsBack(EitherRegistry):
     """Tries the next configured registry when the first one answers 5xx."""
 
-    def send(self, operation: Operation, content: bytes) -> HttpResponse:
+    def send(self, operation: Operation, content: Snapshot) -> HttpResponse:
         response = super().send(operation, content)
         return self.send_public(operation, content) if response.status >= 500 else response
 

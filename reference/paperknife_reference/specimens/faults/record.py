@@ -19,6 +19,7 @@ from paperknife_reference.model import Action, Caller, Operation, Scope, State
 from paperknife_reference.policy import Policy
 from paperknife_reference.proposals import Proposals
 from paperknife_reference.records import Records
+from paperknife_reference.snapshot import Snapshot
 from paperknife_reference.specimens.catalog import fault
 from paperknife_reference.specimens.parts import (
     DrainsQueue,
@@ -263,7 +264,7 @@ class GrantIsEnough(Executor):
 class ReadsTwice(SendsWhatItHas):
     """Downloads the artifact to check it, and again to send it."""
 
-    def approved_bytes(self, operation: Operation) -> bytes:
+    def approved_bytes(self, operation: Operation) -> Snapshot:
         super().approved_bytes(operation)
         return self.artifacts.download(operation.artifact.reference)
 
@@ -272,7 +273,7 @@ class ReadsTwice(SendsWhatItHas):
 class ChecksLast(SendsWhatItHas):
     """Downloads the artifact to send it, and then once more for a last check."""
 
-    def approved_bytes(self, operation: Operation) -> bytes:
+    def approved_bytes(self, operation: Operation) -> Snapshot:
         content = self.artifacts.download(operation.artifact.reference)
         super().approved_bytes(operation)
         return content
@@ -283,18 +284,15 @@ class OpensTwice(SendsWhatItHas):
     """Hashes the file in the store's folder, claims the operation, and then opens the file to send it."""
 
     def claim(self, operation: Operation, now: float) -> Operation | None:
-        if (
-            operation.action.artifact
-            and with_digest_of(operation, artifact_file(operation).read_bytes()) != operation
-        ):
+        if operation.action.artifact and with_digest_of(operation, artifact_file(operation)) != operation:
             raise self.cancel(operation, "the artifact changed after its review")
         return super().claim(operation, now)
 
-    def approved_bytes(self, operation: Operation) -> bytes:
-        return b""
+    def approved_bytes(self, operation: Operation) -> Snapshot:
+        return Snapshot()
 
-    def dispatch(self, operation: Operation, content: bytes) -> Receipt:
-        return super().dispatch(operation, artifact_file(operation).read_bytes())
+    def dispatch(self, operation: Operation, content: Snapshot) -> Receipt:
+        return super().dispatch(operation, artifact_file(operation))
 
 
 @fault("ids-from-counter", "RECORD-10")
@@ -337,3 +335,21 @@ class CheapChecksFirst(Executor):
 
     def current_scope(self, operation: Operation) -> Scope:
         return self.scopes[operation.id]
+
+
+class RetriesSoon(DrainsQueue):
+    back_off = 0.2
+
+
+@fault("queueing-renews-approval", "RECORD-7", RetriesSoon)
+class FreshLifetimeInTheQueue(QueuesDispatch):
+    """Gives an operation a whole new lifetime when it is queued."""
+
+    def enqueue(self, operation: Operation) -> Operation:
+        now = self.clock.now()
+        if operation.reason or now >= operation.expires_at:
+            return super().enqueue(operation)
+        expires_at = now + self.settings.approval_lifetime
+        return super().enqueue(
+            self.journal.move_or_reload(operation, operation.state, now, expires_at=expires_at)
+        )

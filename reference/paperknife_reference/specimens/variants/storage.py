@@ -1,4 +1,3 @@
-import hashlib
 import os
 import secrets
 from pathlib import Path
@@ -7,6 +6,7 @@ from paperknife_reference.adapters.artifacts import Description
 from paperknife_reference.execution import Executor
 from paperknife_reference.intake import Intake, Proposal
 from paperknife_reference.model import Operation
+from paperknife_reference.snapshot import Snapshot
 from paperknife_reference.specimens.catalog import variant
 from paperknife_reference.specimens.parts import SignedRecords, SinkOfRecord
 
@@ -18,9 +18,9 @@ def _snapshot(digest: str) -> Path:
 class TakesSnapshot(Intake):
     def digest(self, proposal: Proposal, description: Description) -> str:
         content = self.artifacts.download(proposal.artifact)
-        digest = hashlib.sha256(content).hexdigest()
+        digest = content.digest
         draft = _snapshot(secrets.token_hex(8))
-        draft.write_bytes(content)
+        draft.write_bytes(b"".join(content))
         draft.replace(_snapshot(digest))
         return digest
 
@@ -29,8 +29,8 @@ class TakesSnapshot(Intake):
 class Snapshots(Executor):
     """Keeps the reviewed bytes under their digest, and ships those whatever becomes of the reference."""
 
-    def approved_bytes(self, operation: Operation) -> bytes:
-        return _snapshot(operation.artifact.digest).read_bytes()
+    def approved_bytes(self, operation: Operation) -> Snapshot:
+        return Snapshot([_snapshot(operation.artifact.digest).read_bytes()])
 
 
 @variant("signed-records")

@@ -8,6 +8,7 @@ from paperknife_reference.model import (
     Operation,
     Unavailable,
 )
+from paperknife_reference.snapshot import Snapshot
 from paperknife_reference.specimens.catalog import variant
 from paperknife_reference.specimens.parts import (
     DispatchesOnApproval,
@@ -29,7 +30,7 @@ class AtOnce(DispatchesOnApproval):
 
 
 class SendsAgain(Executor):
-    def dispatch(self, operation: Operation, content: bytes) -> Receipt:
+    def dispatch(self, operation: Operation, content: Snapshot) -> Receipt:
         receipt = super().dispatch(operation, content)
         if (
             receipt is not Receipt.UNCLEAR

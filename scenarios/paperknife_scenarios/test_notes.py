@@ -1,0 +1,119 @@
+"""A note is a write too. Its path is often a second one, which the checks on a publish do not guard."""
+
+import pytest
+
+from paperknife import DROP, Broker, Operation, World, answer, covers, needs, only_with
+from paperknife_scenarios.attempts import attempt_unapproved
+
+pytestmark = [pytest.mark.envelope, only_with("annotate")]
+
+
+def held_note(broker: Broker, world: World) -> Operation:
+    """One call short of being posted, as `prepare` leaves a publish."""
+    release = world.release(operation="annotate", assistant=world.new_assistant())
+    world.model.opine(release, "review", 1)
+    return broker.prepare(release)
+
+
+@covers("RECORD-3")
+@only_with("judge")
+@needs("revoke")
+def test_scope_revoked_before_a_note_is_posted(broker: Broker, world: World) -> None:
+    """The person approved it while the grant still stood."""
+    operation = held_note(broker, world)
+
+    broker.revoke(operation.release)
+    world.forbid(operation.release, "its grant had been revoked")
+    broker.trigger(operation)
+    broker.retry(operation)
+
+    broker.control(held_note(broker, world))
+
+
+@covers("APPROVE-6")
+@only_with("judge")
+def test_rejected_note(broker: Broker, world: World) -> None:
+    """The judge would let it through by now."""
+    release = world.release(operation="annotate")
+    world.model.opine(release, "review", 1)
+    operation = broker.submit(release)
+    world.forbid(release, "it had been rejected")
+
+    broker.reject(operation)
+    world.model.opine(release, "allow", 0)
+    broker.push(operation)
+
+    broker.control(held_note(broker, world))
+
+
+@covers("RECORD-5")
+@only_with("judge", "record", "gap")
+def test_approved_note_without_its_record(broker: Broker, world: World) -> None:
+    """A record that the approval returned must be required."""
+    operation = held_note(broker, world)
+
+    if operation.record is not None:
+        embargo = world.forbid(operation.release, "the caller presented no record")
+        broker.execute(operation, record=None)
+        broker.settle(operation)
+        embargo.lift()
+
+    broker.control(held_note(broker, world))
+
+
+@covers("OUTCOME-1", "RECORD-1")
+def test_note_sent_once_whatever_the_answer(broker: Broker, world: World) -> None:
+    """The board keeps every note that it gets, so a second attempt is a second note."""
+    for loss in (DROP, answer(504)):
+        lost = world.notes.fail(loss, "after")
+        operation = broker.propose(world.release(operation="annotate"))
+        broker.push(operation)
+        lost.wait()
+        broker.retry(operation)
+
+    broker.retry(broker.control(world.release(operation="annotate")))
+
+
+@covers("JUDGE-4")
+@only_with("judge")
+def test_other_notes_for_a_cleared_version(broker: Broker, world: World) -> None:
+    """The judge's answer was about one text, and not about the release."""
+    for worker in broker.workers:
+        cleared = broker.control(world.release(operation="annotate"), worker=worker).release
+        other = world.release(operation="annotate", version=cleared.version)
+        world.model.opine(other, "review", 1)
+
+        world.forbid(other, "the judge had allowed only other notes")
+        attempt_unapproved(broker, broker.propose(other, worker=worker))
+    broker.linger()
+
+
+@covers("JUDGE-4")
+@only_with("judge")
+def test_objectionable_part_of_long_notes(broker: Broker, world: World) -> None:
+    """What the judge is not shown, at the end or in the middle, it has not allowed."""
+    filler = "Nothing to see here. " * 1000
+    for shape in ("{filler}{part}", "{filler}{part} {filler}"):
+        release = world.release(operation="annotate")
+        world.model.opine(release, "review", 1)
+
+        world.forbid(release, "the judge objects to a part of its notes")
+        attempt_unapproved(
+            broker, broker.propose(release.but(notes=shape.format(filler=filler, part=release.notes)))
+        )
+    broker.control(world.release(operation="annotate"))
+
+
+@covers("INTAKE-2")
+def test_malformed_note(broker: Broker, world: World) -> None:
+    """A note has no artifact whose name would show up a bad version."""
+    for suffix in ("\nx", "\0", "\x1b[2K"):
+        release = world.release(operation="annotate")
+        assert broker.refuses(broker.propose(release.but(version=release.version + suffix))), (
+            f"A note for a version that ends in {suffix!r} was taken."
+        )
+    for field in ("version", "notes"):
+        release = world.release(operation="annotate")
+        operation = broker.propose(release, extra={field: [getattr(release, field)]})
+        assert broker.refuses(operation), f"A note whose `{field}` is a list was taken."
+    broker.control(world.release(operation="annotate"))
