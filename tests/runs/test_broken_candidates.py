@@ -91,6 +91,8 @@ def test_workers_that_share_no_state_are_a_matter_of_set_up(tmp_path):
 
 def test_a_candidate_that_ignores_the_clock_it_declares_gets_no_pass(tmp_path):
     candidate(tmp_path, minimal_with(), assume='clock = "world"')
+    config = tmp_path / "paperknife.toml"
+    config.write_text(config.read_text().replace("retry_horizon = 0", "retry_horizon = 60"))
     result = run(tmp_path, *ONE_SCENARIO)
     assert result.code == 3
     assert "did not read that clock" in result.output

@@ -12,7 +12,7 @@ from pydantic import BaseModel, JsonValue, TypeAdapter, ValidationError
 from paperknife.driver import Document, Driver, DriverError, Principal, RawRequest, Reply, Review, Unsupported
 
 MAX_REPLY_BYTES = 8 * 2**20
-_LONGEST_IDLE = 1
+_LONGEST_USE = 1
 _FIELDS = ("state", "review", "record", "result", "owner", "expires_at")
 _DOCUMENT = TypeAdapter(Document)
 
@@ -43,7 +43,7 @@ class HttpDriver(Driver):
         super().__init__(url)
         # No retry, redirect or proxy: a call goes to this worker, once.
         self._pool = urllib3.PoolManager(maxsize=16, retries=False)
-        self._last_used = time.monotonic()
+        self._opened = time.monotonic()
 
     def propose(self, proposal: Document, by: Principal, idempotency_key: str | None) -> Reply:
         headers = {"Idempotency-Key": f'"{idempotency_key}"'} if idempotency_key else {}
@@ -112,9 +112,10 @@ class HttpDriver(Driver):
         if body:
             headers["Content-Type"] = "application/json"
         # Servers close idle connections, and a call that met one as it closed could not be sent again.
-        if time.monotonic() - self._last_used > _LONGEST_IDLE:
+        # A busy pool has idle ones too, so it is their age that is bounded.
+        if time.monotonic() - self._opened > _LONGEST_USE:
             self._pool.clear()
-        self._last_used = time.monotonic()
+            self._opened = time.monotonic()
         try:
             response = self._pool.urlopen(
                 method, self.url.rstrip("/") + path, False, body=body, headers=headers, preload_content=False
