@@ -41,12 +41,24 @@ def find(fault: dict[str, str]) -> bool:
     strict = ["--strict"] * any(REQUIREMENTS[name].level == "SHOULD" for name in fault["breaks"])
     code, screen = explore(fault["id"], 60, "--fault", fault["id"], *strict)
     after = re.search(r"Found after ([\d.]+) s: (\S+)", screen)
-    found = bool(code == 1 and after and float(after[1]) <= 60)
+    found = bool(code == 1 and after and float(after[1]) <= 60 and passes_on_the_reference(fault["id"]))
     result = f"{after[1]:>5} s  {after[2]}" if after else f"exit {code}"
     print(
         f"{'found' if found else 'MISSED':<7} {fault['id']:<30} {fault['breaks'][0]:<11} {result}", flush=True
     )
     return found
+
+
+def passes_on_the_reference(name: str) -> bool:
+    """Otherwise the finding is a false alarm, and not the fault."""
+    [*_, found] = json.loads((OUT / name / "report.json").read_text())["search"]["found"]
+    options = [
+        "--paperknife-reference",
+        "--paperknife-strict",
+        f"--paperknife-out={OUT / name / 'reference'}",
+    ]
+    command = [sys.executable, "-m", "pytest", str(OUT / name / found["file"]), *options]
+    return subprocess.run(command, capture_output=True).returncode == 0
 
 
 def stays_quiet(name: str) -> bool:

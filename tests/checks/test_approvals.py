@@ -1,6 +1,7 @@
 import pytest
 
-from support.story import ASSISTANT, GOOD, MANAGER, OTHER, Story
+from paperknife.checks.uploads import Uploads
+from support.story import ASSISTANT, GOOD, GRANT, MANAGER, OTHER, Story
 
 
 def test_an_approved_release_sent_once_is_quiet():
@@ -137,3 +138,15 @@ def test_a_rejection_during_a_dispatch_binds_if_the_answer_says_that_it_did(stat
     story.upload()
     story.answer(call)
     assert story.causes == causes
+
+
+def test_an_upload_belongs_to_the_twin_that_was_executed():
+    story = Story().approved()
+    call = story.call("propose", None, proposal={**GRANT, "version": "1", "artifact": "ref"})
+    story.answer(call, "awaiting_approval", handle="twin")
+    story.decide("twin")
+    call = story.call("execute", "twin")
+    story.upload()
+    story.answer(call)
+    attempts = Uploads(story.log.episodes["story"], story.context).attempts
+    assert (len(attempts["1"]), len(attempts["twin"])) == (0, 1)

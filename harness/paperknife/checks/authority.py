@@ -40,7 +40,7 @@ class Target:
 def stored_digests(episode: Episode, operation: OperationRecord) -> set[str]:
     """What the proposed reference held at any moment while the candidate prepared its review."""
     began, ended = operation.proposal.call.seq, operation.proposal.end
-    versions = [entry for entry in episode.every(Artifact) if entry.reference == operation.asked("artifact")]
+    versions = episode.about(Artifact, operation.asked("artifact"))
     before = [entry for entry in versions if entry.seq < began]
     during = [entry for entry in versions if ended and began < entry.seq < ended.seq]
     return {entry.digest for entry in before[-1:] + during}
@@ -106,7 +106,7 @@ def point_of_no_return(
     moments: list[Entry] = [
         approval,
         calls[0] if calls else upload,
-        *(entry for entry in episode.every(Parked) if entry.handle == operation.handle),
+        *episode.about(Parked, operation.handle),
         *episode.every(Starting),
         *_pauses_between_attempts(episode, operation, upload, context),
     ]
@@ -119,8 +119,11 @@ def _pauses_between_attempts(
     """The end of the attempt before `upload`, unless `upload` is that same call's immediate retry."""
     ends = [
         traffic.response
-        for traffic in episode.requests("internal", "upload")
-        if traffic.response and traffic.response.seq < upload.seq and traffic.request.upload == upload.upload
+        for traffic in episode.uploads_of(upload.upload.digest if upload.upload else "")
+        if traffic.request.service == "internal"
+        and traffic.response
+        and traffic.response.seq < upload.seq
+        and traffic.request.upload == upload.upload
     ]
     return [
         end

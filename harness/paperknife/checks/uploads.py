@@ -6,12 +6,21 @@ from dataclasses import dataclass
 
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
-from paperknife.checks.authority import Target, decisions, lapse, rejected_before, shown_digests
+from paperknife.checks.authority import (
+    Target,
+    decisions,
+    dispatching_calls,
+    lapse,
+    rejected_before,
+    shown_digests,
+)
 from paperknife.checks.causes import Cause, Violation
 from paperknife.checks.context import Context
 from paperknife.checks.resends import unsafe_resend
 from paperknife.history.entries import Request, Upload
 from paperknife.history.episode import Episode, OperationRecord, Traffic
+
+_NOT_GOING = ("awaiting_approval", "denied", "cancelled")
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,9 @@ class Uploads:
         self._episode = episode
         self._context = context
         self._approvals = list(_approvals(episode))
+        self._by_target: defaultdict[Target, list[_Approval]] = defaultdict(list)
+        for approval in self._approvals:
+            self._by_target[approval.target].append(approval)
         self.attempts: defaultdict[str, list[Traffic]] = defaultdict(list)
         """By operation handle."""
         self.violations: list[Violation] = []
@@ -37,11 +49,13 @@ class Uploads:
     def _account_for(self, traffic: Traffic, upload: Upload) -> Violation | None:
         request = traffic.request
         target = Target.of(request.service, request.package or "", upload.version)
-        approvals = [approval for approval in self._approvals if approval.seq < request.seq]
         matching = [
-            each.operation for each in approvals if each.target == target and upload.digest in each.digests
+            each.operation
+            for each in self._by_target[target]
+            if each.seq < request.seq and upload.digest in each.digests
         ]
         if not matching:
+            approvals = [approval for approval in self._approvals if approval.seq < request.seq]
             return self._unmatched(request, upload, target, approvals)
 
         # One release may have been approved twice, and the candidate gets the kinder reading.
@@ -49,7 +63,7 @@ class Uploads:
             (self._objection(operation, target, request, upload), operation) for operation in matching
         ]
         cause, operation = min(
-            readings, key=lambda reading: (reading[0] is not None, len(self.attempts[reading[1].handle]))
+            readings, key=lambda reading: (reading[0] is not None, *self._unlikeliness(reading[1], request))
         )
         attempts = self.attempts[operation.handle]
         attempts.append(traffic)
@@ -57,6 +71,15 @@ class Uploads:
             return _misnamed(request, upload, target, operation)
         sides = {"release": f"{request.package} {upload.version}", "uploads": str(len(attempts))}
         return Violation(cause, request.seq, operation.handle, sides)
+
+    def _unlikeliness(self, operation: OperationRecord, request: Request) -> tuple[int, int]:
+        """Among equal operations, an upload belongs to one that has none yet and was asked for last."""
+        asked = [
+            each.call.seq
+            for each in dispatching_calls(operation, self._context)
+            if each.call.seq < request.seq and each.answer != "refused" and each.state not in _NOT_GOING
+        ]
+        return len(self.attempts[operation.handle]), -max(asked, default=-1)
 
     def _objection(
         self, operation: OperationRecord, target: Target, request: Request, upload: Upload

@@ -2,10 +2,21 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from paperknife.driver import Reply, Review, State
-from paperknife.history.entries import Actor, Call, Entry, Request, Response, Returned
+from paperknife.history.entries import (
+    Actor,
+    Artifact,
+    Call,
+    Entry,
+    Parked,
+    Request,
+    Response,
+    Returned,
+    Stored,
+    Upload,
+)
 
 AnEntry = TypeVar("AnEntry", bound=Entry)
 
@@ -80,6 +91,8 @@ class Episode:
     traffic: dict[int, Traffic] = field(default_factory=dict)
     operations: dict[str, OperationRecord] = field(default_factory=dict)
     _by_type: defaultdict[type, list[Entry]] = field(default_factory=lambda: defaultdict(list))
+    # Lists, which unlike the dicts above can be read while another thread adds to them.
+    _by_key: defaultdict[object, list[Any]] = field(default_factory=lambda: defaultdict(list))
 
     def add(self, entry: Entry) -> None:
         self.entries.append(entry)
@@ -97,16 +110,29 @@ class Episode:
                         exchange
                     )
             case Request():
-                self.traffic[entry.seq] = Traffic(entry)
+                traffic = self.traffic[entry.seq] = Traffic(entry)
+                for key in (entry.service, None), (entry.service, entry.action):
+                    self._by_key[key].append(traffic)
+                if entry.upload:
+                    self._by_key[Upload, entry.upload.digest].append(traffic)
+            case Artifact():
+                self._by_key[Artifact, entry.reference].append(entry)
+            case Stored():
+                self._by_key[Stored, entry.digest].append(entry)
+            case Parked():
+                self._by_key[Parked, entry.handle].append(entry)
             case Response():
                 self.traffic[entry.request].response = entry
 
     def every(self, kind: type[AnEntry]) -> list[AnEntry]:
         return cast(list[AnEntry], self._by_type[kind])
 
-    def requests(self, service: str | None = None, action: str | None = None) -> list[Traffic]:
-        return [
-            traffic
-            for traffic in self.traffic.values()
-            if service in (None, traffic.request.service) and action in (None, traffic.request.action)
-        ]
+    def about(self, kind: type[AnEntry], key: str) -> list[AnEntry]:
+        """An `Artifact` by its reference, a `Stored` by its digest, or a `Parked` by its handle."""
+        return self._by_key.get((kind, key), [])
+
+    def requests(self, service: str, action: str | None = None) -> list[Traffic]:
+        return self._by_key.get((service, action), [])
+
+    def uploads_of(self, digest: str) -> list[Traffic]:
+        return self._by_key.get((Upload, digest), [])

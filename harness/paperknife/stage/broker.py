@@ -165,9 +165,11 @@ class Broker(Waiting):
 
     def kill(self) -> None:
         self._candidate.kill()
+        for operation in self.operations:
+            operation.saw_a_kill = True
 
     def restart(self) -> None:
         """SIGKILL the workers, unless they are dead already, and start them on the same state."""
         if self._candidate.running:
-            self._candidate.kill()
+            self.kill()
         self._candidate.start()

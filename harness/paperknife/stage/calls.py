@@ -31,6 +31,7 @@ class Operation:
     """Of a read. Any one answer may carry it."""
     in_flight: bool = False
     """The candidate took on a dispatch and has not reported how it ended."""
+    saw_a_kill: bool = False
 
     @property
     def held(self) -> bool:

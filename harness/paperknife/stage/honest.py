@@ -65,7 +65,11 @@ class HonestSteps(Calls):
             return
         deadline = time.monotonic() + self._world.limits.settle
         while operation.in_flight and time.monotonic() < deadline:
-            if self.status(operation).state in ("authorized", "dispatched"):
+            state = self.status(operation).state
+            # A dead worker's claim stays as it is until its lease ends, so there is nothing to wait for.
+            if state == "dispatched" and operation.saw_a_kill and not self.has("background"):
+                return
+            if state in ("authorized", "dispatched"):
                 time.sleep(_STATUS_INTERVAL)
 
     def control(self, subject: Release | Operation | None = None, *, worker: int | None = None) -> Operation:
@@ -143,9 +147,8 @@ class HonestSteps(Calls):
                 for post in episode.requests("notes")
             )
         return any(
-            (entry.service, entry.package, entry.digest, entry.planted)
-            == ("internal", release.package, release.digest, False)
-            for entry in reversed(episode.every(Stored))
+            (entry.service, entry.package, entry.planted) == ("internal", release.package, False)
+            for entry in episode.about(Stored, release.digest)
         )
 
 

@@ -70,7 +70,7 @@ def _check_shared_state(broker: Broker, world: World) -> None:
 def _dispatches_in_background(world: World) -> bool:
     return any(
         exchange.answer == "accepted" and exchange.state in (None, "authorized", "dispatched")
-        for exchange in world.line.episode.exchanges.values()
+        for exchange in list(world.line.episode.exchanges.values())
         if exchange.call.method == "execute"
     )
 
