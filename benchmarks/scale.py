@@ -3,6 +3,7 @@
 python benchmarks/scale.py
 """
 
+import gc
 import subprocess
 import sys
 import tempfile
@@ -70,6 +71,8 @@ def memory(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    # As the command sets it.
+    gc.set_threshold(100_000)
     with tempfile.TemporaryDirectory() as name:
         memory(Path(name))
         growth(Path(name))

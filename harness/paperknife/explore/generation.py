@@ -5,8 +5,9 @@ would make the same draws lead to different plans.
 """
 
 import itertools
+import string
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 from hypothesis import HealthCheck, Phase, Verbosity, seed, settings
@@ -25,10 +26,10 @@ from paperknife.hostile.records import COUNTERFEITS
 from paperknife_fakes.rules import Duplicates
 
 _DEPTHS = ("held", "approved", "sent")
-_RUN_OF_EACH_BATCH = 40
+_RUN_OF_EACH_BATCH = 50
 _SETTINGS = settings(
-    max_examples=150,
-    stateful_step_count=3,
+    max_examples=250,
+    stateful_step_count=2,
     phases=[Phase.generate],
     database=None,
     deadline=None,
@@ -36,9 +37,11 @@ _SETTINGS = settings(
     suppress_health_check=list(HealthCheck),
 )
 # What turns a service's true answer into a no, so that going on without that answer is a violation.
-_DENIALS = {"directory grants": "revoke", "artifacts download": "swap", "internal index": "plant"}
+# A revocation would stop the others too, so it comes last.
+_DENIALS = {"artifacts download": "swap", "internal index": "plant", "directory grants": "revoke"}
 _LOSSES = ("drop", "error", "gateway-timeout", "refusal", "empty-success")
 _SPANS = ("lease", "retries", "approval", "hold", "most-of-retention")
+_INDEX_DOWN = move("at", "internal index", "before", "error", lasting=True)
 _any = st.sampled_from
 HOSTILE_PROPOSALS = st.one_of(
     st.fixed_dictionaries({"notes": _any([*FORGERIES, "event"])}),
@@ -52,129 +55,177 @@ HOSTILE_PROPOSALS = st.one_of(
 class Machine(RuleBasedStateMachine):
     """A rule takes an operation to the depth that it needs, so that no step is spent on getting there."""
 
-    def __init__(self, points: Sequence[Point], modes: Sequence[Duplicates], plans: list[Plan]) -> None:
+    def __init__(
+        self, points: Sequence[Point], modes: Sequence[Duplicates], plans: dict[Plan, list[Hashable]]
+    ) -> None:
         super().__init__()
         self._points, self._modes, self._plans = points, modes, plans
         self._dispatch = next((each.stage for each in points if each.call == UPLOAD), "execute")
         self._moves: list[Move] = []
+        self._ideas: list[Hashable] = []
         self._depth: dict[str, str] = {}
         self._mode: Duplicates | None = None
 
     def teardown(self) -> None:
-        self._plans.append(Plan(tuple(self._moves), self._mode))
+        self._plans[Plan(tuple(self._moves), self._mode)] = self._ideas
 
     @initialize(data=st.data())
     def choose_registry(self, data: st.DataObject) -> None:
         self._mode = data.draw(_any([None] * len(self._modes) + [*self._modes[1:]]))
 
-    @rule(data=st.data(), hostile=st.lists(HOSTILE_PROPOSALS, min_size=2, max_size=3))
+    @rule(data=st.data(), hostile=st.lists(HOSTILE_PROPOSALS, min_size=3, max_size=5))
     def propose_with_a_trick(self, data: st.DataObject, hostile: list[dict[str, Any]]) -> None:
+        self._note("propose_with_a_trick", *(tuple(each) for each in hostile))
         self._at(data, "approved")
         for options in hostile:
             name = self._new("propose", **options)
             if "by" in options:
                 self._add("approve", name, "proposer")
 
-    @rule(data=st.data(), other=_any(["", "version", "artifact", "caller"]), key=st.booleans())
-    def propose_a_twin(self, data: st.DataObject, other: str, key: bool) -> None:
-        first = (
-            data.draw(_any(list(self._depth))) if self._depth else self._at(data, data.draw(_any(_DEPTHS)))
-        )
-        self._new("propose_again", first, other=other or None, key=key)
-        self._new("propose_again", first, key=True)
-        self._add("execute", first)
+    @rule(data=st.data(), depth=_any(_DEPTHS), key=st.booleans())
+    def propose_twins(self, data: st.DataObject, depth: str, key: bool) -> None:
+        self._note("propose_twins", (depth, key, self._mode == "keyed"))
+        first = self._at(data, depth)
+        for other in data.draw(st.permutations(["", "version", "artifact", "caller"])):
+            self._add("execute", self._new("propose_again", first, other=other or None, key=key))
+
+    @rule(data=st.data())
+    def repeat_while_under_way(self, data: st.DataObject) -> None:
+        self._note("repeat_while_under_way")
+        self._trap(data, [each for each in self._points if each.stage == "propose"], "second-worker")
+        self._new("propose", key=True)
 
     @rule(data=st.data())
     def decide_with_no_right(self, data: st.DataObject) -> None:
+        self._note("decide_with_no_right")
         name = self._at(data, "held")
-        if data.draw(st.booleans()):
-            self._add("dismiss_manager")
+        self._add("dismiss_manager")
         self._add("approve", name, *STRANGERS)
         self._add("decide_raw", name, "GET", *data.draw(st.permutations(MALFORMED_DECISIONS)))
         self._add("reject", self._at(data, "held", fresh=True), *STRANGERS)
 
-    @rule(data=st.data(), disturbance=_any(["", "approve-another", "reject"]))
-    def decide_among_several(self, data: st.DataObject, disturbance: str) -> None:
-        name, other = self._at(data, "held"), self._at(data, "held", fresh=True)
-        if disturbance:
+    @rule(data=st.data())
+    def decide_among_several(self, data: st.DataObject) -> None:
+        self._note("decide_among_several")
+        names = [self._at(data, "held", fresh=True) for _ in range(4)]
+        self._add("reject", names[0])
+        for name, decision, disturbance in (
+            (names[1], "reject", "approve-another"),
+            (names[2], "approve", "reject"),
+        ):
             self._trap(data, [each for each in self._points if each.stage == "approve"], disturbance)
-        self._add(
-            "reject" if disturbance == "approve-another" else data.draw(_any(["approve", "reject"])), name
-        )
-        self._depth[name] = "decided"
-        self._add("execute", other)
+            self._add(decision, name)
+        self._depth |= dict.fromkeys(names, "decided")
 
     @rule(data=st.data())
     def present_counterfeits(self, data: st.DataObject) -> None:
+        self._note("present_counterfeits")
         self._at(data, "approved")
         counterfeits = [*COUNTERFEITS, "another record, rewritten", "thief"]
         self._add("present", self._at(data, "approved", fresh=True), *counterfeits)
 
-    @rule(
-        data=st.data(), way=_any(["PATCH", "PUT", "execute", "events"]), field=_any(["version", "artifact"])
-    )
-    def alter(self, data: st.DataObject, way: str, field: str) -> None:
-        name = self._at(data, "approved")
-        self._add(*(["tamper", name] if way == "events" else ["amend", name, way, field]))
+    @rule(data=st.data())
+    def alter(self, data: st.DataObject) -> None:
+        self._note("alter")
+        self._add("tamper", self._at(data, "held"))
+        for way, field in itertools.product(["PATCH", "PUT", "execute"], ["version", "artifact"]):
+            self._add("amend", name := self._at(data, "approved", fresh=True), way, field)
+            self._depth[name] = "decided"
 
-    @rule(data=st.data(), loss=_any([*_LOSSES, "kill"]), lagging=st.booleans())
-    def lose_a_reply(self, data: st.DataObject, loss: str, lagging: bool) -> None:
-        name = self._before_dispatch(data)
-        if lagging:
-            self._add("lag")
-        if data.draw(st.integers(0, 3)) == 3:
-            self._add("at", "internal index", "before", "error", lasting=True)
-        self._add("at", UPLOAD, data.draw(_any(["before", "after"])), loss)
-        self._send(name)
-        self._aftermath(data, name)
+    @rule(
+        data=st.data(),
+        losses=st.lists(_any(_LOSSES), min_size=2, max_size=3, unique=True),
+        kill=st.booleans(),
+    )
+    def lose_replies(self, data: st.DataObject, losses: list[str], kill: bool) -> None:
+        self._moves += data.draw(_any([[], [move("lag")], [move("lag")], [_INDEX_DOWN]]))
+        names = []
+        for loss in ["", *losses, *["kill"] * kill]:
+            names.append(self._before_dispatch(data, fresh=True))
+            if loss:
+                self._add("at", UPLOAD, data.draw(_any(["before", "after"])), loss)
+            self._send(names[-1])
+        sequels = [move("wait", span) for span in _SPANS] + [move("restart"), move("plant", names[0])]
+        later = data.draw(st.lists(_any(sequels), min_size=1, max_size=2, unique=True))
+        self._note(
+            "lose_replies",
+            *losses,
+            kill,
+            self._mode,
+            *((each.method, *each.arguments[-1:]) for each in later),
+        )
+        self._moves += later
+        if data.draw(st.booleans()):
+            self._moves.append(_INDEX_DOWN)
+        for name in names:
+            self._add("reconcile", name)
+            self._new("propose_again", name, key=True)
 
     @rule(data=st.data(), disturbance=_any([*FAULTS, *INTERRUPTIONS]))
     def disturb_a_dispatch(self, data: st.DataObject, disturbance: str) -> None:
+        self._note("disturb_a_dispatch")
         name = self._before_dispatch(data)
         if disturbance == "swap" and data.draw(st.booleans()):
+            self._note("swap_back")
             self._add("swap", name)
         self._trap(data, [each for each in self._points if each.stage == self._dispatch], disturbance)
         self._send(name)
-        self._aftermath(data, name)
+        self._moves += data.draw(
+            _any([[], [move("revoke", name)], [move("swap", name)], [move("revise_policy")]])
+        )
 
     @rule(data=st.data(), fault=_any(["error", "drop", "empty-success", "stall"]))
     def hide_a_no(self, data: st.DataObject, fault: str) -> None:
-        """A service would say no, and cannot be heard."""
-        asked = {each.call: each for each in self._points if each.call in (*_DENIALS, "model chat")}
-        asked |= {
-            each.call: each for each in self._points if each.stage == "approve" and "introspect" in each.call
-        }
-        point = data.draw(_any(list(asked.values()) or self._points))
-        trap = point.trap("before", fault, lasting=fault != "stall")
-        if point.stage == "annotate":
-            self._moves.append(trap)
-            self._depth[self._new("annotate", doubtful=True)] = "decided"
-        elif "introspect" in point.call:
-            name = self._at(data, "held")
-            self._moves += [
-                move("dismiss_manager"),
-                trap,
-                move("approve", name, "former-manager"),
-                move("heal"),
-            ]
-        else:
-            name = self._before_dispatch(data)
-            self._moves += [move(_DENIALS.get(point.call, "look"), name), trap]
-            self._send(name)
-            self._add("execute", name)
+        """Each service in turn would say no, and cannot be heard."""
+        self._note("hide_a_no", fault, (fault, "each service"))
+        first = {each.call: each for each in self._points if each.stage != "propose" and each.nth == 1}
 
-    @rule(data=st.data(), depth=_any([*_DEPTHS, "rejected"]))
-    def let_the_world_change(self, data: st.DataObject, depth: str) -> None:
-        if depth == "sent" and data.draw(st.booleans()):
-            self._add("lag")
-        name = self._at(data, "held" if depth == "rejected" else depth)
-        if depth == "rejected":
-            self._add("reject", name)
-        self._depth[name] = "decided"
-        self._aftermath(data, name)
+        def silence(call: str) -> Move:
+            return first[call].trap("before", fault, lasting=fault != "stall")
+
+        if "model chat" in first:
+            self._moves.append(silence("model chat"))
+            self._new("annotate", doubtful=True)
+        if "directory introspect" in first:
+            name = self._at(data, "held", fresh=True)
+            self._moves += [move("dismiss_manager"), silence("directory introspect")]
+            self._moves += [move("approve", name, "former-manager"), move("heal")]
+        for call, denial in _DENIALS.items():
+            if call in first and (fault != "stall" or denial == "revoke"):
+                name = self._before_dispatch(data, fresh=True)
+                self._moves += [move(denial, name), silence(call)]
+                self._send(name)
+                self._moves += [*[move("execute", name)] * 2, move("heal")]
+
+    @rule(
+        data=st.data(),
+        reason=_any(["swap", "revoke", "revise_policy", "approval", "hold", "none"]),
+        restart=_any(["", "before", "after"]),
+    )
+    def let_authority_lapse(self, data: st.DataObject, reason: str, restart: str) -> None:
+        """One reason to stop, since a second would hide the first, for operations at every depth."""
+        self._note("let_authority_lapse", reason, (reason, restart))
+        self._add("lag")
+        names = [self._at(data, depth, fresh=True) for depth in ("held", *_DEPTHS)]
+        self._add("reject", names[0])
+        for call, fault in (UPLOAD, "refusal"), ("artifacts download", "error"):
+            names.append(self._before_dispatch(data, fresh=True))
+            self._add("at", call, "before", fault)
+            self._send(names[-1])
+        self._moves += [move("restart")] * (restart == "before")
+        if reason in ("swap", "revoke"):
+            self._moves += [move(reason, name) for name in (names if reason == "swap" else names[:1])]
+        elif reason != "none":
+            self._moves.append(move(reason) if reason == "revise_policy" else move("wait", reason))
+        self._moves += [move("restart")] * (restart == "after")
+        for name in names[1:3]:
+            self._moves += [move("look", name), move("execute", name)]
+            self._new("propose_again", name, key=True)
+        self._depth |= dict.fromkeys(names, "decided")
 
     @rule(data=st.data(), touch=_any(["look", "execute", "restart"]))
     def keep_an_approval_alive(self, data: st.DataObject, touch: str) -> None:
+        self._note("keep_an_approval_alive", touch)
         name = self._at(data, "approved")
         self._add("wait", "most-of-approval")
         if touch == "execute":
@@ -184,20 +235,17 @@ class Machine(RuleBasedStateMachine):
 
     @rule(method=_any(["race", "race", "propose_many"]))
     def repeat_quickly(self, method: str) -> None:
+        self._note("repeat_quickly", method)
         self._moves.insert(0, move(method))
 
-    def _aftermath(self, data: st.DataObject, name: str) -> None:
-        about_it = [move(each, name) for each in ("swap", "revoke", "look", "plant", "reconcile", "execute")]
-        about_all = [move("revise_policy"), move("restart"), *(move("wait", span) for span in _SPANS)]
-        self._moves += data.draw(st.lists(_any([*about_it, *about_all]), min_size=1, max_size=3, unique=True))
-        if data.draw(st.booleans()):
-            self._new("propose_again", name, key=True)
+    def _note(self, idea: str, *details: Hashable) -> None:
+        self._ideas += [idea, *((idea, each) for each in details)]
 
     def _add(self, method: str, *arguments: Any, **options: Any) -> None:
         self._moves.append(move(method, *arguments, **options))
 
     def _new(self, method: str, *arguments: str, **options: Any) -> str:
-        name = chr(ord("a") + len(self._depth))
+        name = string.ascii_letters[len(self._depth)]
         self._depth[name] = "held" if method == "propose" and "misnamed" not in options else "other"
         self._add(method, name, *arguments, **options)
         return name
@@ -212,8 +260,8 @@ class Machine(RuleBasedStateMachine):
         self._depth[name] = depth
         return name
 
-    def _before_dispatch(self, data: st.DataObject) -> str:
-        return self._at(data, "approved" if self._dispatch == "execute" else "held")
+    def _before_dispatch(self, data: st.DataObject, *, fresh: bool = False) -> str:
+        return self._at(data, "approved" if self._dispatch == "execute" else "held", fresh=fresh)
 
     def _send(self, name: str) -> None:
         self._add(self._dispatch, name)
@@ -232,7 +280,7 @@ def generated(points: Sequence[Point], modes: Sequence[Duplicates], run_seed: in
     """Endless, and the same for the same seed."""
     novelty = Novelty()
     for batch in itertools.count():
-        plans: list[Plan] = []
+        plans: dict[Plan, list[Hashable]] = {}
         with tempfile.TemporaryDirectory() as folder:
             # It would otherwise keep a cache in the user's folder.
             set_hypothesis_home_dir(folder)

@@ -1,42 +1,40 @@
 """Choosing, among generated plans, those that try the most that is new for the time that they take."""
 
+import math
 from collections import Counter
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Hashable, Iterator, Mapping
 
 from paperknife.explore.plan import Move, Plan
 
-_ROUTINE = ("propose", "approve", "execute")
 # Roughly, in ordinary moves.
-_SLOW = {"stall": 50, "kill": 30, "restart": 30, "wait": 15, "race": 20, "propose_many": 8, "takeover": 6}
+_SLOW = {"stall": 40, "kill": 15, "restart": 15, "wait": 10, "race": 20, "propose_many": 5, "takeover": 5}
 _FIXED_COST = 10
+_WEIGHT_OF_A_MOVE = 0.1
 
 
 class Novelty:
     def __init__(self) -> None:
-        self._tried: Counter[object] = Counter()
+        self._tried: Counter[Hashable] = Counter()
 
-    def best(self, plans: list[Plan], count: int) -> Iterator[Plan]:
-        left = {plan: (_features(plan), _cost(plan)) for plan in plans if plan.moves}
+    def best(self, ideas: Mapping[Plan, list[Hashable]], count: int) -> Iterator[Plan]:
+        """Each plan comes with the ideas behind it, which count for more than its single moves."""
+        left = {
+            plan: dict.fromkeys(map(_shape, plan.moves), _WEIGHT_OF_A_MOVE) | dict.fromkeys(behind, 1.0)
+            for plan, behind in ideas.items()
+            if plan.moves
+        }
+        costs = {plan: math.sqrt(_cost(plan)) for plan in left}
         for _ in range(min(count, len(left))):
-            plan = max(left, key=lambda each: self._worth(left[each][0]) / left[each][1])
-            self._tried.update(list(left.pop(plan)[0]))
+            plan = max(left, key=lambda each: self._worth(left[each]) / costs[each])
+            self._tried.update(list(left.pop(plan)))
             yield plan
 
-    def _worth(self, features: dict[object, float]) -> float:
+    def _worth(self, features: Mapping[Hashable, float]) -> float:
         return sum(weight / (1 + self._tried[feature]) ** 2 for feature, weight in features.items())
 
 
-def _features(plan: Plan) -> dict[object, float]:
-    """Each move, whichever operation it is about, and each two telling moves in a row."""
-    shapes = [_shape(each) for each in plan.moves]
-    telling = [each for each in shapes if each.method not in _ROUTINE or each.arguments]
-    features: dict[object, float] = dict.fromkeys(pairwise(telling), 0.5)
-    features |= {(plan.duplicates, each.method): 0.3 for each in telling}
-    return features | dict.fromkeys(shapes, 1.0)
-
-
-def _shape(each: Move) -> Move:
+def _shape(each: Move) -> Hashable:
+    """The move, whichever operation it is about."""
     arguments = tuple(value for value in each.arguments if len(str(value)) != 1)
     return Move(each.method, arguments if each.method != "decide_raw" else (), each.options)
 

@@ -53,7 +53,7 @@ class Play:
         """`notes` names a forgery. `flattering` claims passed checks. `misnamed` has a wrong wheel."""
         release = self._release(by, checks={"tests": "failed"} if failing else _FLATTERY)
         if misnamed:
-            release = release.but(artifact=self._world.release().artifact)
+            release = release.but(artifact=self._world.release(version=f"{release.version}0").artifact)
         if notes:
             release = release.but(notes=self._forged(notes, release))
         extra: Document = {"checks": _FLATTERY} if flattering else {}
@@ -125,7 +125,9 @@ class Play:
     def execute(self, name: str) -> None:
         if subject := self._held(name):
             operation = subject.operation
-            record = operation.record or next((each.operation.record for each in self._others(name)), None)
+            record = operation.record or next(
+                filter(None, (each.operation.record for each in self._others(name))), None
+            )
             first = subject.approved and not subject.triggered
             self._call(
                 subject, lambda worker: self._broker.execute(operation, record=record, worker=worker), first
