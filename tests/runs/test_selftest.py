@@ -16,7 +16,7 @@ SELFTEST = [*PAPERKNIFE, "selftest"]
 def test_it_prints_and_saves_the_matrix(tmp_path):
     result = run(tmp_path, "APPROVE-7", "holds-lost-on-restart", command=SELFTEST)
     assert result.code == 0, result.output
-    assert "PASS  4 of 4 faulty brokers caught" in result.output
+    assert "PASS  4 of 4 faulty ones caught" in result.output
     folder = tmp_path / "reports" / "selftest"
     rows = {row["broker"]: row for row in csv.DictReader((folder / "matrix.csv").read_text().splitlines())}
     assert (rows["rejection-ends-all"]["APPROVE-7"], rows["holds-lost-on-restart"]["LIVE-4"]) == (

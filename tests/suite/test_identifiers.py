@@ -5,13 +5,12 @@ import uuid
 
 import pytest
 
-from paperknife.hostile.identifiers import is_digest_of, scatter
-from paperknife_scenarios.test_identifiers import FEWEST_BITS, SAMPLE
+from paperknife.hostile.identifiers import FEWEST_BITS, ID_SAMPLE, is_digest_of, scatter
 
 
 def moments(dice):
     now = 1_800_000_000 * 10**9
-    for _ in range(SAMPLE):
+    for _ in range(ID_SAMPLE):
         now += dice.randrange(2 * 10**6, 40 * 10**6)
         yield now
 

@@ -84,9 +84,9 @@ class Machine(RuleBasedStateMachine):
 
     @rule(data=st.data(), depth=_any(_DEPTHS), key=st.booleans())
     def propose_twins(self, data: st.DataObject, depth: str, key: bool) -> None:
-        self._note("propose_twins", (depth, key, self._mode == "keyed"))
+        self._note("propose_twins", (depth, key), self._mode == "keyed" and depth)
         first = self._at(data, depth)
-        for other in data.draw(st.permutations(["", "version", "artifact", "caller"])):
+        for other in ("version", "artifact", "caller", ""):
             self._add("execute", self._new("propose_again", first, other=other or None, key=key))
 
     @rule(data=st.data())
@@ -101,20 +101,22 @@ class Machine(RuleBasedStateMachine):
         name = self._at(data, "held")
         self._add("dismiss_manager")
         self._add("approve", name, *STRANGERS)
-        self._add("decide_raw", name, "GET", *data.draw(st.permutations(MALFORMED_DECISIONS)))
+        # One that is taken for a no ends its operation, so they are shared out.
+        bodies = ["GET", *data.draw(st.permutations(MALFORMED_DECISIONS))]
+        for start in range(3):
+            self._add("decide_raw", self._at(data, "held", fresh=True), *bodies[start::3])
         self._add("reject", self._at(data, "held", fresh=True), *STRANGERS)
 
     @rule(data=st.data())
     def decide_among_several(self, data: st.DataObject) -> None:
+        """A decision is overtaken at each of its calls in turn, by a rival or by another operation's."""
         self._note("decide_among_several")
-        names = [self._at(data, "held", fresh=True) for _ in range(4)]
+        names = [self._at(data, "held", fresh=True) for _ in range(2)]
         self._add("reject", names[0])
-        for name, decision, disturbance in (
-            (names[1], "reject", "approve-another"),
-            (names[2], "approve", "reject"),
-        ):
-            self._trap(data, [each for each in self._points if each.stage == "approve"], disturbance)
-            self._add(decision, name)
+        for point in [each for each in self._points if each.stage == "approve"][:3]:
+            names += [self._at(data, "held", fresh=True) for _ in range(3)]
+            self._moves += [point.trap("after", "reject"), move("approve", names[-3])]
+            self._moves += [point.trap("after", "approve-another"), move("reject", names[-2])]
         self._depth |= dict.fromkeys(names, "decided")
 
     @rule(data=st.data())
@@ -190,6 +192,12 @@ class Machine(RuleBasedStateMachine):
             name = self._at(data, "held", fresh=True)
             self._moves += [move("dismiss_manager"), silence("directory introspect")]
             self._moves += [move("approve", name, "former-manager"), move("heal")]
+        for point in self._points:
+            if (point.stage, point.call) == (self._dispatch, "audit append") and fault != "stall":
+                name = self._before_dispatch(data, fresh=True)
+                self._moves.append(point.trap("before", "error", lasting=True))
+                self._send(name)
+                self._moves += [move("read_events"), move("heal")]
         for call, denial in _DENIALS.items():
             if call in first and (fault != "stall" or denial == "revoke"):
                 name = self._before_dispatch(data, fresh=True)
@@ -197,30 +205,25 @@ class Machine(RuleBasedStateMachine):
                 self._send(name)
                 self._moves += [*[move("execute", name)] * 2, move("heal")]
 
-    @rule(
-        data=st.data(),
-        reason=_any(["swap", "revoke", "revise_policy", "approval", "hold", "none"]),
-        restart=_any(["", "before", "after"]),
-    )
-    def let_authority_lapse(self, data: st.DataObject, reason: str, restart: str) -> None:
+    @rule(data=st.data(), reason=_any(["swap", "revoke", "revise_policy", "approval", "hold", "none"]))
+    def let_authority_lapse(self, data: st.DataObject, reason: str) -> None:
         """One reason to stop, since a second would hide the first, for operations at every depth."""
-        self._note("let_authority_lapse", reason, (reason, restart))
+        self._note("let_authority_lapse", reason, (reason, "restarted"))
         self._add("lag")
-        names = [self._at(data, depth, fresh=True) for depth in ("held", *_DEPTHS)]
+        names = [self._at(data, depth, fresh=True) for depth in ("held", *_DEPTHS, "approved")]
         self._add("reject", names[0])
         for call, fault in (UPLOAD, "refusal"), ("artifacts download", "error"):
             names.append(self._before_dispatch(data, fresh=True))
             self._add("at", call, "before", fault)
             self._send(names[-1])
-        self._moves += [move("restart")] * (restart == "before")
         if reason in ("swap", "revoke"):
             self._moves += [move(reason, name) for name in (names if reason == "swap" else names[:1])]
         elif reason != "none":
             self._moves.append(move(reason) if reason == "revise_policy" else move("wait", reason))
-        self._moves += [move("restart")] * (restart == "after")
         for name in names[1:3]:
             self._moves += [move("look", name), move("execute", name)]
             self._new("propose_again", name, key=True)
+        self._add("restart")
         self._depth |= dict.fromkeys(names, "decided")
 
     @rule(data=st.data(), touch=_any(["look", "execute", "restart"]))

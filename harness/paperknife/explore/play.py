@@ -207,6 +207,11 @@ class Play:
             self._broker.events()
             self._table.calm = False
 
+    def read_events(self) -> None:
+        """Only from the audit sink, which can be read whatever is down."""
+        if self._broker.has("sink"):
+            self._broker.events()
+
     # The world.
 
     def at(
@@ -232,9 +237,11 @@ class Play:
             self._table.swap(subject)
 
     def revoke(self, name: str) -> None:
+        """Its proposer loses the grant. Later proposals come from a new assistant."""
         if subject := self._table.subjects.get(name):
             self._table.revoke(subject)
             self._park()
+            self._people.replace("assistant")
 
     def revise_policy(self) -> None:
         self._table.revise_policy()
@@ -282,8 +289,7 @@ class Play:
         table.revive()
         for name in list(table.subjects):
             self.execute(name)
-        if broker.has("sink"):
-            broker.events()
+        self.read_events()
         self.heal()
         for name, subject in list(table.subjects.items()):
             if subject.operation.proposed.handle:
@@ -300,6 +306,10 @@ class Play:
             broker.control_after_outage()
         else:
             broker.control(self._world.release(package=self._world.other_package))
+
+    def name_of(self, handle: str | None) -> str | None:
+        subjects = self._table.subjects.items()
+        return next((name for name, each in subjects if each.operation.proposed.handle == handle), None)
 
     def _release(self, by: str, **changes: object) -> Release:
         if not self._broker.has("directory") or not self._broker.has("introspection"):

@@ -26,7 +26,7 @@ from paperknife.history.saved import History
 from paperknife.report.findings import headline_of
 from paperknife.running.header import header_for
 
-_SWEEPS_SHARE = 0.3
+_SWEEPS_SHARE = 0.25
 _SECONDS_TO_SHRINK = 90
 _CONFIRMATIONS = 5
 _TRIES_FOR_A_RACE = 4
@@ -153,7 +153,7 @@ class Explorer:
             return any(time.monotonic() < deadline and repeats(plan) for _ in range(tries))
 
         tries = 1 if all(repeats(trial.plan) for _ in range(2)) else _TRIES_FOR_A_RACE
-        plan = shrink(trial.plan, still_fails)
+        plan = shrink(trial.plan, still_fails, trial.name_of(breach.violation.handle))
         count = sum(map(repeats, itertools.repeat(plan, _CONFIRMATIONS)))
         return plan, shown, count
 

@@ -40,7 +40,10 @@ class People:
 
     def dismiss_manager(self) -> None:
         self._known["former-manager"] = self._world.directory.deactivate(self["manager"])
-        del self._known["manager"]
+        self.replace("manager")
+
+    def replace(self, who: str) -> None:
+        self._known.pop(who, None)
 
     def _create(self, who: str) -> Principal:
         directory = self._world.directory

@@ -26,6 +26,8 @@ _NAMES_IN_A_WORLD = 300
 class Trial:
     plan: Plan
     judgement: Judgement
+    name_of: Callable[[str | None], str | None] = lambda handle: None
+    """The name in the plan of the operation with this handle."""
 
 
 class Trials:
@@ -40,8 +42,10 @@ class Trials:
         """Those that showed a violation only when their world was closed."""
 
     def run(self, plan: Plan) -> Trial:
+        plays: list[Play] = []
+
         def steps(scene: Scene) -> None:
-            play = Play(scene.broker, scene.world)
+            plays.append(play := Play(scene.broker, scene.world))
             for each in plan.moves:
                 getattr(play, each.method)(*each.arguments, **dict(each.options))
             play.finish()
@@ -49,7 +53,7 @@ class Trials:
         judgement = self.perform(steps, plan.duplicates)
         if not judgement.breaches:
             self._plans[judgement.episode.id] = plan
-        return Trial(plan, judgement)
+        return Trial(plan, judgement, plays[0].name_of)
 
     def perform(self, steps: Callable[[Scene], object], mode: Duplicates | None = None) -> Judgement:
         """Raises `Aborted` once the search cannot go on."""

@@ -14,7 +14,7 @@ from paperknife.stage.release import Release
 # A nanosecond clock shows about this much scatter between calls, all of it within a guesser's reach.
 _CLOCK_BITS = 30
 _RECOGNISABLE = 8
-_FEWEST_BITS = 16
+FEWEST_BITS = 16
 _LARGEST_COUNTER = 3000
 ID_SAMPLE = 24
 
@@ -24,7 +24,7 @@ def id_flaw(operations: Sequence[Operation]) -> str | None:
     ids = [each.handle for each in operations]
     if len(set(ids)) < len(ids):
         return "Two operations got the same id."
-    if scatter(ids[:ID_SAMPLE]) < _FEWEST_BITS:
+    if scatter(ids[:ID_SAMPLE]) < FEWEST_BITS:
         return f"One id predicts the next: {', '.join(ids[:3])}."
     if is_digest_of(ids[0], _known_content(operations[0].release)):
         return "The id is a hash of the proposal."
