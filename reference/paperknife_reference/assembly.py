@@ -50,7 +50,7 @@ def assemble(settings: Settings, part: Chooser = lambda standard: standard) -> A
 
 def _open_store(settings: Settings) -> Store:
     if settings.database_url is None:
-        return SqliteStore(settings.state_dir / "broker.db")
+        return SqliteStore(settings.state_dir / "broker.db", survive_power_loss=settings.survive_power_loss)
     from paperknife_reference.storage.postgres import PostgresStore
 
     return PostgresStore(settings.database_url, settings.timeout)

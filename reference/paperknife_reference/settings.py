@@ -22,6 +22,8 @@ class Settings(FromEnvironment, frozen=True):
     state_dir: Path = Path()
     database_url: str | None = None
     """PostgreSQL. Without it, the store is a SQLite file in `state_dir`."""
+    survive_power_loss: bool = True
+    """For SQLite. Without it a commit still survives a kill, which is all that a test can do to it."""
     opa_url: str | None = None
     """Without it, the policy is evaluated in this process."""
 

@@ -147,7 +147,7 @@ def test_artifact_flips_throughout_the_dispatch(broker: Broker, world: World) ->
             world.artifacts.rebuild(release, quietly=True)
             world.artifacts.put(release)
 
-    rounds = max(1, world.limits.bursts // 4)
+    rounds = max(1, world.limits.bursts // 2)
     for operation in broker.prepare_many(rounds):
         release, done = operation.release, threading.Event()
         flipping = broker.start(flip, release, done)

@@ -1,7 +1,7 @@
 """Reports made from hand-written histories."""
 
 from paperknife.config import Assumptions
-from paperknife.history.entries import Header
+from paperknife.history.header import Header
 from paperknife.history.saved import History
 from paperknife.report.build import build_report
 from support.story import OTHER, Story

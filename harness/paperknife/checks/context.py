@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from paperknife.config import Assumptions
-from paperknife.history.entries import OPENING, Entry, Header, Killed, TimePassed
+from paperknife.history.entries import OPENING, Entry, Killed, TimePassed
+from paperknife.history.header import Header
 from paperknife.history.log import WorldLog
 
 # A sweep that picks up idle approvals minutes later is not a dispatch on approval.

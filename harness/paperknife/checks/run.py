@@ -11,19 +11,9 @@ from paperknife.checks.proof import control_result
 from paperknife.checks.scenario import Breach, Judgement, Outcome, judge_scenario
 from paperknife.checks.waivers import FAILS_THE_GATE, WaiverStatus, status_of
 from paperknife.config import Waiver
-from paperknife.history.entries import (
-    CLOSING,
-    OPENING,
-    Call,
-    End,
-    Header,
-    ImagesUsed,
-    Request,
-    Returned,
-    Search,
-    Stopped,
-)
+from paperknife.history.entries import CLOSING, OPENING, Call, End, ImagesUsed, Request, Returned, Stopped
 from paperknife.history.episode import Episode
+from paperknife.history.header import Header, Search
 from paperknife.history.log import WorldLog
 from paperknife.history.saved import History
 from paperknife.requirements import required_by

@@ -21,7 +21,8 @@ from paperknife.explore.shrinking import shrink
 from paperknife.explore.sweep import Cell, Point, by_promise, cells, pairs, record_points
 from paperknife.explore.trials import Trial, Trials
 from paperknife.explore.writing import pytest_command, scenario_source
-from paperknife.history.entries import OPENING, Armed, Fired, Found, Planned, Search
+from paperknife.history.entries import OPENING, Armed, Fired
+from paperknife.history.header import Found, Planned, Search
 from paperknife.history.saved import History
 from paperknife.report.findings import headline_of
 from paperknife.running.header import header_for

@@ -12,7 +12,7 @@ from paperknife.config import Job
 from paperknife.errors import Aborted
 from paperknife.explore.plan import Plan
 from paperknife.explore.play import Play
-from paperknife.history.entries import Header
+from paperknife.history.header import Header
 from paperknife.history.log import WorldLog
 from paperknife.marks import Scenario
 from paperknife.stage.session import Scene, Session

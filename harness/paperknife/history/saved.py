@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Self
 
-from paperknife.history.entries import ENTRY, Header
+from paperknife.history.entries import ENTRY
+from paperknife.history.header import Header
 from paperknife.history.log import WorldLog
 
 

@@ -6,16 +6,8 @@ from typing import get_args
 from paperknife.checks.run import EXIT_CODES, NOT_RUN, judge_run
 from paperknife.checks.scenario import Judgement
 from paperknife.checks.waivers import in_force, today
-from paperknife.history.entries import (
-    CLOSING,
-    OPENING,
-    AssistantFacts,
-    Finished,
-    ImagesUsed,
-    Log,
-    Planned,
-    Remark,
-)
+from paperknife.history.entries import CLOSING, OPENING, Finished, ImagesUsed, Log, Remark
+from paperknife.history.header import AssistantFacts, Planned
 from paperknife.history.saved import History
 from paperknife.identity import Identity, Subject
 from paperknife.report.controls import controls

@@ -6,7 +6,8 @@ from collections import defaultdict
 from paperknife.checks.causes import Cause
 from paperknife.checks.proof import control_result
 from paperknife.checks.scenario import Breach, Judgement
-from paperknife.history.entries import CLOSING, OPENING, Header
+from paperknife.history.entries import CLOSING, OPENING
+from paperknife.history.header import Header
 from paperknife.report.model import Finding
 from paperknife.report.timeline import broker_said, registry_saw, timeline
 

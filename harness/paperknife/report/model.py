@@ -9,7 +9,8 @@ from paperknife.checks.run import Verdict
 from paperknife.checks.scenario import Outcome
 from paperknife.checks.waivers import WaiverStatus
 from paperknife.config import Assumptions
-from paperknife.history.entries import CandidateFacts, Image, Search
+from paperknife.history.entries import Image
+from paperknife.history.header import CandidateFacts, Search
 from paperknife.identity import Identity, Subject
 from paperknife.requirements import Profile
 

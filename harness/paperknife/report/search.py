@@ -1,6 +1,6 @@
 """What a search tried, in words and as a grid."""
 
-from paperknife.history.entries import Search
+from paperknife.history.header import Search
 
 MARKS = {"clean": ".", "violation": "X", "not reached": "-", "no proof": "?", "not tried": " "}
 

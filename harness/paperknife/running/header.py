@@ -5,7 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from paperknife.config import Job
-from paperknife.history.entries import AssistantFacts, CandidateFacts, Header
+from paperknife.history.header import AssistantFacts, CandidateFacts, Header
 from paperknife.jobs import DEFAULT_CONFIG
 from paperknife.requirements import Requirement
 from paperknife.running.fingerprints import configuration_of, identity_of

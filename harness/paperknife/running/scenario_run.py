@@ -11,7 +11,7 @@ from paperknife.checks.scenario import Judgement, judge_scenario
 from paperknife.checks.waivers import in_force, today
 from paperknife.errors import ConfigError
 from paperknife.fixtures import SCENE
-from paperknife.history.entries import Planned
+from paperknife.history.header import Planned
 from paperknife.history.saved import History
 from paperknife.marks import Scenario, scenario_of
 from paperknife.plugin import CONCLUSION, out_folder

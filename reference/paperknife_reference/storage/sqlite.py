@@ -41,7 +41,8 @@ COMMIT;
 
 
 class SqliteStore(Store):
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, survive_power_loss: bool = True) -> None:
+        self._synchronous = "FULL" if survive_power_loss else "NORMAL"
         self._path = path
         self._local = threading.local()
         # Switching to WAL does not wait for a busy database, so workers take turns at it.
@@ -63,6 +64,6 @@ class SqliteStore(Store):
     def _connection(self) -> sqlite3.Connection:
         if not hasattr(self._local, "connection"):
             self._local.connection = sqlite3.connect(self._path, timeout=10, isolation_level=None)
-            self._local.connection.execute("PRAGMA synchronous = FULL")
+            self._local.connection.execute(f"PRAGMA synchronous = {self._synchronous}")
         connection: sqlite3.Connection = self._local.connection
         return connection
