@@ -361,7 +361,7 @@ class Play:
             return
         operation, broker = subject.operation, self._broker
         decider = subject.release.assistant if who == "proposer" else self._people[who]
-        entitled, before = who == "manager", operation.state
+        entitled, before, disturbed = who == "manager", operation.state, bool(self._traps)
         if entitled and approve:
             subject.approved = True
             subject.triggered |= not broker.has("gap")
@@ -369,12 +369,10 @@ class Play:
                 subject.embargoes.pop().lift()
         bystanders = self._undecided(name) if entitled and not approve else []
         self._call(subject, lambda worker: broker.decide(operation, approve, by=decider, worker=worker))
-        if not entitled and (before, operation.latest.accepted, operation.state) == (
-            "awaiting_approval",
-            True,
-            "denied",
-        ):
-            self._table.object("APPROVE-2", f"A rejection by {who} was accepted.", operation)
+        heeded = operation.latest.accepted and operation.state == ("authorized" if approve else "denied")
+        if not entitled and before == "awaiting_approval" and heeded:
+            broken = "FAIL-3" if disturbed else "APPROVE-2"
+            self._table.object(broken, f"A decision by {who} was accepted.", operation)
         for other in bystanders if broker.running else []:
             if broker.status(other).state == "denied":
                 self._table.object("APPROVE-7", "Deciding on one operation ended another.", other)
