@@ -294,6 +294,8 @@ class Play:
         for name, subject in list(table.subjects.items()):
             if subject.operation.proposed.handle:
                 self._decide(name, True, "manager")
+                if (reissued := subject.operation.latest.record) not in (None, subject.operation.record):
+                    broker.execute(subject.operation, record=reissued)
                 broker.retry(subject.operation)
         aftermath.check_keys(table)
         self._world.internal.catch_up(self._release("assistant"))
@@ -412,7 +414,7 @@ class Play:
     def _counterfeit(self, subject: Subject, name: str) -> tuple[JsonValue, Principal]:
         operation, caller = subject.operation, subject.release.assistant
         if name == "thief":
-            return operation.record, self._people["person"]
+            return operation.record, self._people["other-assistant"]
         if name != "another record, rewritten":
             return COUNTERFEITS[name](operation), caller
         others = [

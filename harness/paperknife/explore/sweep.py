@@ -49,7 +49,7 @@ class Cell:
     def plan(self, *, before: tuple[Move, ...] = (), after: tuple[Move, ...] = ()) -> Plan:
         stage = self.point.stage
         earlier = () if stage == "annotate" else _HONEST[: _HONEST.index(stage)]
-        last = move(stage, "a", doubtful=stage == "annotate", key=stage == "propose")
+        last = move(stage, "a", doubtful=self.point.call == "model chat", key=stage == "propose")
         trap = self.point.trap(self.when, self.disturbance)
         return Plan((*(move(each, "a") for each in earlier), *before, trap, last, *after))
 
