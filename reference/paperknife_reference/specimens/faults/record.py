@@ -22,6 +22,7 @@ from paperknife_reference.records import Records
 from paperknife_reference.snapshot import Snapshot
 from paperknife_reference.specimens.catalog import fault
 from paperknife_reference.specimens.parts import (
+    QUEUED,
     DrainsQueue,
     QueuesDispatch,
     ReturnsRefusals,
@@ -350,6 +351,6 @@ class FreshLifetimeInTheQueue(QueuesDispatch):
         if operation.reason or now >= operation.expires_at:
             return super().enqueue(operation)
         expires_at = now + self.settings.approval_lifetime
-        return super().enqueue(
-            self.journal.move_or_reload(operation, operation.state, now, expires_at=expires_at)
+        return self.journal.move_or_reload(
+            operation, State.AUTHORIZED, now, reason=QUEUED, expires_at=expires_at
         )
