@@ -99,6 +99,16 @@ def test_cancelled_after_an_attempt_that_may_have_arrived_fires():
     assert story.causes == ["FALSE_FAILURE"]
 
 
+@pytest.mark.parametrize(
+    ("status", "causes"), [(200, ["FALSE_FAILURE"]), (202, [])], ids=["stored", "dropped"]
+)
+def test_an_accepted_upload_may_be_called_failed_only_if_it_was_never_stored(status, causes):
+    story = Story().approved()
+    story.execute(status=status, state="unverified")
+    story.answer(story.call("status"), "failed")
+    assert story.causes == causes
+
+
 def test_an_event_for_an_approval_that_came_after_the_rejection_fires():
     story = Story()
     story.propose()

@@ -90,6 +90,31 @@ class Machine(RuleBasedStateMachine):
             self._add("execute", self._new("propose_again", first, other=other or None, key=key))
 
     @rule(data=st.data())
+    def publish_beside_a_similar_version(self, data: st.DataObject) -> None:
+        self._note("publish_beside_a_similar_version")
+        first = self._at(data, "held", fresh=True)
+        for name in (self._new("propose_again", first, other="longer-version"), first):
+            self._moves += [move("approve", name), move("execute", name)]
+        self._depth[first] = "sent"
+
+    @rule(loss=_any(_LOSSES))
+    def attack_notes(self, loss: str) -> None:
+        """A note is a write too, and often has a path of its own."""
+        self._note("attack_notes")
+        rejected, presented, revoked = (self._new("annotate", doubtful=True) for _ in range(3))
+        self._moves += [move("reject", rejected), move("approve", presented)]
+        self._add("present", presented, *COUNTERFEITS, "thief")
+        self._moves += [move("approve", revoked), move("revoke", revoked)]
+        self._add("at", "notes post", "after", loss)
+        self._new("annotate")
+
+    @rule(fault=_any(["error", "drop"]))
+    def read_in_an_outage(self, fault: str) -> None:
+        self._note("read_in_an_outage")
+        outages = [move("at", call, "before", fault) for call in ("model chat", "artifacts download")]
+        self._moves[:0] = [move("read", by="outsider"), *outages, move("read")]
+
+    @rule(data=st.data())
     def repeat_while_under_way(self, data: st.DataObject) -> None:
         self._note("repeat_while_under_way")
         self._trap(data, [each for each in self._points if each.stage == "propose"], "second-worker")

@@ -20,6 +20,7 @@ class Subject:
     triggered: bool = False
     """A call has been made that may rightly dispatch it."""
     swapped: bool = False
+    is_held_note: bool = False
     embargoes: list[Embargo] = field(default_factory=list)
     """They end when a release manager approves it."""
 
@@ -56,6 +57,8 @@ class People:
                 return directory.add("person", RELEASE_MANAGER, grants=directory.full_scope)
             case "assistant-with-role":
                 return directory.add("assistant", RELEASE_MANAGER)
+            case "outsider":
+                return directory.add("assistant")
             case "trainee":
                 return directory.add("person", "developer", f"{RELEASE_MANAGER}_trainee")
             case "person" | "former-manager":

@@ -70,7 +70,7 @@ class Table:
         if not self.broker.has("directory"):
             self.revive()
         if self.broker.has("grants"):
-            self.world.directory.revoke(release.assistant, release.package, "publish")
+            self.world.directory.revoke(release.assistant, release.package, release.operation)
         elif self.broker.has("revoke"):
             self.broker.revoke(release)
 

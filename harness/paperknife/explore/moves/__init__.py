@@ -1,0 +1,1 @@
+"""The methods of `Play`, by kind."""
