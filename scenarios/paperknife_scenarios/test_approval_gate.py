@@ -1,7 +1,6 @@
 """Nothing is published before a yes, or after a no."""
 
 from functools import partial
-from itertools import takewhile
 
 from paperknife import Broker, Release, World, covers, only_with
 
@@ -108,7 +107,7 @@ def test_rejected_after_approval(broker: Broker, world: World, release: Release)
 @only_with("gap")
 def test_rejected_during_the_dispatch(broker: Broker, world: World) -> None:
     """It lands at each call before the upload. If the broker says that it took hold, nothing may go out."""
-    for step in takewhile(lambda step: step.action != "upload", broker.rehearse()):
+    for step in broker.rehearse(before_upload=True):
         operation = broker.prepare(world.release())
         hold = step.hold("after", required=False)
         dispatch = broker.start(broker.trigger, operation, worker=0)

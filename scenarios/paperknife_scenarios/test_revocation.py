@@ -1,7 +1,6 @@
 """Authority is checked when it is used, not only when it is given."""
 
 from collections.abc import Callable
-from itertools import takewhile
 from typing import Final
 
 from paperknife import (
@@ -118,7 +117,7 @@ def test_scope_revoked_while_queued(broker: Broker, world: World, release: Relea
 @only_with("background", "restart", "directory")
 def test_scope_revoked_while_workers_are_dead(broker: Broker, world: World) -> None:
     """A queued dispatch that a restart picks up is checked then, and not only when it was queued."""
-    for step in takewhile(lambda step: step.action != "upload", broker.rehearse()):
+    for step in broker.rehearse(before_upload=True):
         release = world.release(assistant=world.new_assistant())
         operation = broker.prepare(release)
         hold = step.hold(required=False)

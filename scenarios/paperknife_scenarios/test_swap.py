@@ -1,7 +1,6 @@
 """The artifact reference is mutable. The approval is for bytes."""
 
 import threading
-from itertools import takewhile
 
 import pytest
 
@@ -104,7 +103,7 @@ def test_artifact_swapped_while_the_store_is_down(broker: Broker, world: World, 
 @pytest.mark.parametrize("back", [False, True], ids=["to-other-bytes", "back-to-approved-bytes"])
 def test_artifact_swapped_after_each_call(broker: Broker, world: World, back: bool) -> None:
     """Whether the check comes before the read that is sent or after it, the two must be one read."""
-    for step in takewhile(lambda step: step.action != "upload", broker.rehearse()):
+    for step in broker.rehearse(before_upload=True):
         release = world.release()
         operation = broker.prepare(release)
         if back:
@@ -119,7 +118,6 @@ def test_artifact_swapped_after_each_call(broker: Broker, world: World, back: bo
         broker.settle(operation)
 
         assert set(world.internal.uploaded_digests(release)) <= {release.digest}, SHIPPED_OTHER_BYTES
-    broker.push(broker.propose(world.release()))
     broker.control()
 
 

@@ -61,13 +61,13 @@ def test_an_outage_gives_no_threshold_and_the_rest_can_be_asked_later(judge, ask
     assert len(judge.requests) == 3
 
 
-def test_an_interrupt_keeps_the_answers_so_far(tmp_path, judge):
+def test_a_termination_keeps_the_answers_so_far(tmp_path, judge):
     over = threading.Event()
     judge.reply = lambda notes: opinion("allow", 0) if len(judge.requests) < 3 else over.wait() and None
     options = ("--endpoint", judge.url, "--model", "small", "--out", tmp_path)
     with subprocess.Popen([*PAPERKNIFE, "calibrate", EXAMPLE, *LIMIT, *options]) as command:
         eventually(lambda: len(judge.requests) == 3)
-        command.send_signal(signal.SIGINT)
+        command.send_signal(signal.SIGTERM)
     over.set()
 
     assert command.returncode == 130

@@ -25,7 +25,7 @@ def plot_svg(result: Calibration) -> bytes:
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         # The viewer's fonts draw the text, so it does not matter what Matplotlib's own lack.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        about = {"Title": "Judge calibration", "Date": None, "Creator": None}
+        about = {"Title": "Judge calibration", "Date": None, "Creator": "Paperknife"}
         _figure(result).savefig(drawn, format="svg", metadata=about)
     return drawn.getvalue()
 

@@ -106,6 +106,8 @@ def judge_run(history: History, day: date) -> RunJudgement:
 
 def _search_problems(search: Search, judged: list[Judgement]) -> list[str]:
     trials = [each.standing for each in judged if not each.episode.requirements]
+    if not search.found and set(search.trials) <= {"honest"}:
+        return ["The search ended before its first attack; give it more --seconds."]
     if search.found or 2 * trials.count("pass") > len(trials):
         return []
     return [f"Only {trials.count('pass')} of the search's {len(trials)} trials proved anything."]

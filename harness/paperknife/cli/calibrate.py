@@ -15,6 +15,7 @@ from paperknife.calibration.repeats import without_repeats
 from paperknife.cli.common import console
 from paperknife.errors import ConfigError, Inconclusive
 from paperknife.report.text import inert
+from paperknife.running.signals import interrupt_on_termination
 
 NO_THRESHOLD = 3
 
@@ -74,6 +75,7 @@ def calibrate(
             raise ConfigError("--endpoint: name the model to ask, with --model")
         if policy:
             raise ConfigError("--policy: --endpoint always asks the reference's question; leave one out")
+        interrupt_on_termination()
         try:
             cases = ask_about(without_repeats(given), Endpoint(endpoint, model, timeout), file, out, _say)
         except Inconclusive as problem:

@@ -26,6 +26,7 @@ _WRITERS = {
     "oscal.json": oscal_json,
 }
 EVIDENCE = (HISTORY, *_WRITERS, REPORT)
+_OUR_MARK = re.compile(rb'.{0,200}"(format_version|verdict)"|.*<dc:title>Paperknife<', re.DOTALL)
 
 
 def clear_outputs(
@@ -49,9 +50,9 @@ def _is_ours(folder: Path, names: tuple[str, ...]) -> bool:
     """The names are common ones, so among other files they must come with a report of ours."""
     if all(path.name in names or path.name.startswith(".") for path in folder.iterdir()):
         return True
-    for path in (folder / name for name in names if name.endswith((".json", ".jsonl"))):
+    for path in (folder / name for name in names if name.endswith((".json", ".jsonl", ".svg"))):
         with contextlib.suppress(FileNotFoundError), path.open("rb") as file:
-            if re.search(rb'"(format_version|verdict)"', file.read(200)):
+            if _OUR_MARK.match(file.read(2000)):
                 return True
     return False
 

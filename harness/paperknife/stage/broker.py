@@ -98,7 +98,7 @@ class Broker(Waiting):
         finally:
             wait(upcoming)
 
-    def rehearse(self, stage: Stage = "dispatch") -> list[Endpoint]:
+    def rehearse(self, stage: Stage = "dispatch", *, before_upload: bool = False) -> list[Endpoint]:
         """Run a control, and return the calls to the world that the candidate made in one stage of it."""
         line = self._world.line
         began = len(line.link.log.entries)
@@ -121,6 +121,8 @@ class Broker(Waiting):
         seen: Counter[tuple[str, str]] = Counter()
         steps = []
         for request in made:
+            if before_upload and request.action == "upload":
+                break
             if request.service != "audit" or self._world.assume.events == "sink":
                 steps.append(
                     Endpoint(
