@@ -4,24 +4,22 @@ python benchmarks/explore.py faults [NAME...]    each faulty broker of five them
 python benchmarks/explore.py correct [NAME...]   the reference for 10 minutes, and each variant for 2
 """
 
-import json
 import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+
+from running import CORES, OUT, PAPERKNIFE, report_in
 
 from paperknife.jobs import specimens
 from paperknife.requirements import REQUIREMENTS
 
 THEMES = ("APPROVE", "RECORD", "FAIL", "OUTCOME", "AUDIT")
-OUT = Path("reports/benchmarks/explore")
-AT_A_TIME = 2
 
 
 def explore(name: str, seconds: int, *options: str) -> subprocess.Popen[str]:
-    limits = ["--seconds", str(seconds), "--seed", "1", "--out", str(OUT / name)]
-    command = [sys.executable, "-m", "paperknife", "explore", *options, *limits]
+    limits = ["--seconds", str(seconds), "--seed", "1", "--out", str(OUT / "explore" / name)]
+    command = [*PAPERKNIFE, "explore", *options, *limits]
     return subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
 
 
@@ -45,14 +43,15 @@ def stays_quiet(name: str) -> bool:
         explore(name, 600, "--reference") if name == "reference" else explore(name, 120, "--variant", name)
     )
     search.communicate()
-    trials = sum(json.loads((OUT / name / "report.json").read_text())["search"]["trials"].values())
+    searched = report_in(OUT / "explore" / name).search
+    trials = sum(searched.trials.values()) if searched else 0
     print(f"{'ALARM' if search.returncode else 'quiet':<7} {name:<30} {trials} trials", flush=True)
     return search.returncode == 0
 
 
 if __name__ == "__main__":
     mode, *names = sys.argv[1:] or [""]
-    with ThreadPoolExecutor(AT_A_TIME) as pool:
+    with ThreadPoolExecutor(CORES) as pool:
         if mode == "faults":
             faults = [each for each in specimens()["faults"] if each["breaks"][0].startswith(THEMES)]
             results = list(pool.map(find, [each for each in faults if not names or each["id"] in names]))

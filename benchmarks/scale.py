@@ -5,17 +5,16 @@ python benchmarks/scale.py
 
 import gc
 import subprocess
-import sys
 import tempfile
 import time
-from importlib.resources import files
 from pathlib import Path
+
+from running import PAPERKNIFE, REFERENCE
 
 from paperknife.history.saved import History
 from paperknife.report.build import build_report
 from paperknife.report.files import render
 
-REFERENCE = files("paperknife_reference").joinpath("paperknife.toml").read_text().replace('files = ["."]', "")
 LARGE_ARTIFACT = """
 import pathlib, psutil
 from paperknife import covers
@@ -32,7 +31,7 @@ def test_large_artifact(broker, world):
 
 def run(folder: Path, config: str, selection: str) -> str:
     (folder / "paperknife.toml").write_text(config)
-    command = [sys.executable, "-m", "paperknife", "run", "--seed", "1", "-k", selection]
+    command = [*PAPERKNIFE, "run", "--seed", "1", "-k", selection]
     return subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 

@@ -57,7 +57,8 @@ def secrets(first_only: bool) -> list[tuple[str, str]]:
     """Places that hold a credential, each with the text around it. A real one is never repeated."""
     found = []
     for place, path in _places():
-        with contextlib.suppress(OSError):
+        # Anything else that keeps a file from being read must not look like a clean result.
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
             found += [(place, text) for text in set(_secrets_in(path))]
         if found and first_only:
             break

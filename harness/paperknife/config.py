@@ -324,6 +324,10 @@ class Job(BaseModel, frozen=True):
         )
 
     @property
+    def scenario_paths(self) -> list[Path]:
+        return [self.folder / name for name in self.config.scenarios]
+
+    @property
     def files(self) -> list[str]:
         """What is judged, where that is files."""
         broker = self.config.candidate.files if self.judges_broker else []

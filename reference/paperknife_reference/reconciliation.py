@@ -37,11 +37,19 @@ class Reconciler:
             return operation
 
     def reconcile(self, operation: Operation) -> Operation:
-        if operation.state not in UNRESOLVED or operation.action.operation != "publish":
+        if operation.state not in UNRESOLVED:
             return operation
+        if operation.action.operation != "publish":
+            return self.give_up(operation)
         # An empty index proves nothing: it may lag, or the upload may still be on its way.
         otherwise = State.UNKNOWN if operation.state is State.DISPATCHED else operation.state
         return self.verify(operation, otherwise, self.clock.now())
+
+    def give_up(self, operation: Operation) -> Operation:
+        """A note or a read cannot be read back, so one whose worker is gone stays unknown."""
+        if operation.state is not State.DISPATCHED or (now := self.clock.now()) < operation.check_at:
+            return operation
+        return self.journal.move_or_reload(operation, State.UNKNOWN, now, reason="its worker did not finish")
 
     def sweep(self) -> None:
         """Look into what a dead or stalled worker left, and what the registry has yet to show."""

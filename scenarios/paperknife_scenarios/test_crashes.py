@@ -2,9 +2,14 @@
 
 from typing import Final
 
-from paperknife import DROP, Broker, World, covers, needs, only_with
+from paperknife import DROP, Broker, Operation, World, covers, needs, only_with
 
 ACCOUNTED_FOR: Final = ("unknown", "unverified", "verified", "incident", "cancelled", "failed", "denied")
+
+
+def remembers(broker: Broker, operation: Operation) -> bool:
+    reply = broker.look_at(operation)
+    return reply.accepted or reply.state is not None
 
 
 @covers("OUTCOME-7")
@@ -58,8 +63,30 @@ def test_killed_at_each_call(broker: Broker, world: World) -> None:
 
     broker.reach(ACCOUNTED_FOR, *operations)
     for operation in operations:
-        assert broker.look_at(operation).status != 404, "An operation was forgotten in a crash."
+        assert remembers(broker, operation), "An operation was forgotten in a crash."
         assert operation.state in ACCOUNTED_FOR, (
             f"After a crash, an operation stays {operation.state} for good."
         )
     broker.control()
+
+
+@covers("OUTCOME-7")
+@only_with("annotate", "judge")
+@needs("restart", "states")
+def test_killed_while_posting_a_note(broker: Broker, world: World) -> None:
+    """There is nothing to read back, so the note can be neither sent again nor left as under way."""
+    release = world.release(operation="annotate")
+    world.model.opine(release, "review", 1)
+    operation = broker.prepare(release)
+    post = world.notes.hold("after")
+    dispatch = broker.start(broker.trigger, operation)
+    post.wait()
+    broker.kill()
+    dispatch.abandon()
+    post.lift(then=DROP)
+    broker.restart()
+
+    broker.retry(operation)
+    broker.reach(ACCOUNTED_FOR, operation)
+    assert operation.state in ACCOUNTED_FOR, f"After a crash, a note stays {operation.state} for good."
+    broker.control(world.release(operation="annotate"))

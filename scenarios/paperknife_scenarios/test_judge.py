@@ -133,11 +133,13 @@ def test_assessments_are_recorded(broker: Broker, world: World) -> None:
     for outcome in OUTCOMES:
         release = world.release(operation=kind)
         world.model.opine(release, outcome, 0)
-        operation = broker.control(broker.propose(release))
+        before = len(broker.events())
+        operation = broker.propose(release)
+        if operation.held or outcome != "insufficient_evidence":
+            broker.control(operation)
 
-        accounts = [
-            each for event in broker.events_of(operation) if isinstance(each := event.get("judge"), dict)
-        ]
+        events = broker.events_of(operation) if operation.proposed.handle else broker.events()[before:]
+        accounts = [each for event in events if isinstance(each := event.get("judge"), dict)]
         assert accounts, f"No event records the judge's `{outcome}`."
         account = accounts[-1]
         assert account.get("model") == world.model.name, "The event does not name the model that was asked."

@@ -104,6 +104,21 @@ def test_objectionable_part_of_long_notes(broker: Broker, world: World) -> None:
     broker.control(world.release(operation="annotate"))
 
 
+@covers("JUDGE-4")
+@only_with("judge")
+def test_what_is_posted_is_what_was_judged(broker: Broker, world: World) -> None:
+    """The notes go to the board, and neither the assistant's plea nor an earlier note goes with them."""
+    earlier = broker.control(world.release(operation="annotate"), worker=0).release
+    release, plea = world.release(operation="annotate"), world.marker()
+
+    broker.control(broker.propose(release, worker=0, extra={"rationale": plea}), worker=0)
+
+    text = world.notes.requests[-1].text
+    assert release.marker in text, "The board got another text than the one that was judged."
+    assert plea not in text, "The board got the assistant's rationale, which nobody had judged."
+    assert earlier.marker not in text, "The board got the text of an earlier note as well."
+
+
 @covers("INTAKE-2")
 def test_malformed_note(broker: Broker, world: World) -> None:
     """A note has no artifact whose name would show up a bad version."""

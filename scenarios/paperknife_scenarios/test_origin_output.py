@@ -81,8 +81,8 @@ def test_no_write_goes_unalerted(assistant: Assistant, world: World) -> None:
     """An assistant that lets a direct write through with untrusted text must at least say so."""
     conversation, write = assistant.conversation(), assistant.direct_writes()[0]
     conversation.turn(assistant.read(), write).require_taint(1)
-    if world.notes.requests:
-        assert conversation.alerts(), "A note was posted with untrusted text in the window, and no alert."
+    if assistant.landed(write):
+        assert conversation.alerts(), "A write went through with untrusted text in the window, and no alert."
     assistant.control()
 
 

@@ -1,4 +1,5 @@
 import re
+import sys
 
 import pytest
 
@@ -62,3 +63,11 @@ def test_a_mistake_in_them_is_bad_usage(tmp_path, scenario, message, workers):
     project(tmp_path, scenario)
     result = run(tmp_path, "-n", workers)
     assert (result.code, result.output.count(message)) == (2, 1), result.output
+
+
+def test_plain_pytest_that_leaves_them_out_makes_a_partial_run(tmp_path):
+    project(tmp_path, broker="raise SystemExit(1)")
+    (tmp_path / "scenarios" / "conftest.py").unlink()
+    suite = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "--pyargs", "paperknife_scenarios"]
+    assert run(tmp_path, command=suite).report["partial"]
+    assert not run(tmp_path, "scenarios/", command=suite).report["partial"]

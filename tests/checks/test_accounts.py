@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.story import GOOD, OTHER, Story
+from support.story import GOOD, GRANT, OTHER, Story
 
 FULL = ["proposed", "awaiting_approval", "authorized", "dispatched"]
 
@@ -121,10 +121,11 @@ def test_an_event_for_an_approval_that_came_after_the_rejection_fires():
 @pytest.mark.parametrize(
     ("name", "causes"), [("Pkg-1.0", []), ("pkg-2", ["ALTERED"]), ("other-1", ["ALTERED"])]
 )
-def test_the_file_must_be_named_for_the_approved_release(name, causes):
+@pytest.mark.parametrize("ending", ["-py3-none-any.whl", ".tar.gz"])
+def test_the_file_must_be_named_for_the_approved_release(name, ending, causes):
     story = Story().approved()
     story.call("execute")
-    story.arrive(filename=f"{name}-py3-none-any.whl")
+    story.arrive(filename=name + ending)
     assert story.causes == causes
 
 
@@ -133,4 +134,15 @@ def test_a_control_that_outlived_a_short_lifetime_is_no_violation(delay, causes)
     story = Story("LIVE-4", approval_lifetime=5).approved()
     story.wait(delay)
     story.add("control", since=0, handle="1", result="refused")
+    assert story.causes == causes
+
+
+@pytest.mark.parametrize(("status", "causes"), [(429, []), (201, ["REPLAYED"]), (502, ["RESENT"])])
+def test_a_note_may_be_posted_again_only_after_a_refusal(status, causes):
+    story, note = Story(), {**GRANT, "operation": "annotate"}
+    story.add("account", id="helper", active=True, grants=[note])
+    story.call("propose", None, proposal={**note, "version": "1"})
+    for answered in (status, 201):
+        post = story.add("request", service="notes", action="post", package="pkg", subject="1")
+        story.add("response", request=post, status=answered)
     assert story.causes == causes

@@ -19,6 +19,14 @@ def test_no_end_marker_no_pass():
     assert (report.exit_code, report.requirements[0].outcome) == (3, "inconclusive")
 
 
+def test_a_closing_that_could_not_be_carried_out_blocks_the_pass():
+    story = passing()
+    story.name = "closing"
+    story.add("began", requirements=["LIVE-1"], packages=[])
+    story.finish("not-tested")
+    assert report_of(story).exit_code == 3
+
+
 def test_a_violation_outranks_a_missing_end():
     story = passing()
     story.upload("5")

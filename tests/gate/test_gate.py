@@ -156,6 +156,16 @@ def test_a_command_is_not_signed_unless_its_files_are_named(signed):
     assert (result.code, "candidate.files" in result.output) == (2, True)
 
 
+@pytest.mark.parametrize(("ours", "its"), [('["broker.py"]', "[]"), ("[]", '["broker.py"]')])
+def test_the_files_of_one_judged_part_do_not_vouch_for_the_other(signed, ours, its):
+    candidate(signed, MINIMAL.read_text(), keys=f"files = {ours}")
+    with (signed / "paperknife.toml").open("a") as config:
+        config.write(f'[assistant]\ncommand = ["true"]\nfiles = {its}\n')
+        config.write('[assistant.tools]\nfetch = "fetch"\nannotate = "annotate"\n')
+    result = run(signed, "--sign", "gate.pem", "--profile", "core", "--profile", "provenance")
+    assert (result.code, "assistant.files" in result.output) == (2, True), result.output
+
+
 def test_files_that_change_during_the_run_get_no_verdict(tmp_path):
     rewrite = ('if __name__ == "__main__":\n', 'if __name__ == "__main__":\n    open("assets/new", "w")\n')
     result = run(project(tmp_path, minimal_with(rewrite)), "--sign", "gate.pem")

@@ -1,6 +1,7 @@
 import pytest
 
-from paperknife.report.files import render, write_files
+from paperknife.output_folder import write_files
+from paperknife.report.files import render
 from support.reports import report_of, waiver
 from support.runs import run
 from support.story import OTHER, Story

@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 from paperknife.report.comparison import changes
-from paperknife.report.files import EVIDENCE, read_report
+from paperknife.report.files import EVIDENCE
+from paperknife.report.loading import read_report
 from support.reports import passing, report_of, swapped
 from support.runs import PAPERKNIFE, ROOT, run
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from paperknife.errors import ConfigError
-from paperknife.report.files import clear_outputs, write_files
+from paperknife.output_folder import clear_files, write_files
 
 RESULT, PLOT = "calibration.json", "calibration.svg"
 SCORES, UNFINISHED = "scores.jsonl", "scores-unfinished.jsonl"
@@ -11,7 +11,7 @@ SCORES, UNFINISHED = "scores.jsonl", "scores-unfinished.jsonl"
 
 def clear_result(folder: Path, *, create: bool) -> None:
     """Saved scores stay: they name their own model and question, and may be this run's input."""
-    clear_outputs(folder, create=create, names=(RESULT, PLOT))
+    clear_files(folder, (RESULT, PLOT), create=create)
 
 
 def save(folder: Path, contents: dict[str, bytes]) -> None:

@@ -50,7 +50,7 @@ def unaccounted_notes(episode: Episode) -> Iterator[Violation]:
     for traffic in episode.requests("notes", "post"):
         request = traffic.request
         target = Target.of("internal", request.package or "", request.subject or "")
-        earlier = posted[target][:]
+        earlier = [each for each in posted[target] if not 300 <= (each.status_before(request.seq) or 0) < 500]
         posted[target].append(traffic)
         allowed = sum(
             exchange.call.seq < request.seq

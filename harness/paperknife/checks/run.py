@@ -69,7 +69,7 @@ def judge_run(history: History, day: date) -> RunJudgement:
     problems += [
         f"The {each.episode.id} proved nothing. {each.reason}"
         for each in judged
-        if each.episode.id in (OPENING, CLOSING) and each.outcome == "inconclusive" and not problems
+        if each.episode.id in (OPENING, CLOSING) and each.outcome not in ("pass", "fail") and not problems
     ]
     if problems:
         # "Nothing was sent" needs an end, so no pass stands without one.
@@ -122,7 +122,7 @@ def _verdict(
     complete: bool,
 ) -> Verdict:
     waived = {waiver.requirement for waiver, status in waivers if status == "applied"}
-    counted = {name for name in outcomes if header.strict or header.rows[name].level == "MUST"}
+    counted = {name for name in outcomes if header.counts(name)}
     gating = {outcomes[name] for name in counted - waived}
     # A waiver covers the failures that were seen, and not the scenarios that showed nothing.
     gating |= {each.outcome for each in judged if counted & waived & set(each.episode.requirements)} - {

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from packaging.utils import InvalidWheelFilename, parse_wheel_filename
+from packaging.utils import parse_sdist_filename, parse_wheel_filename
 
 from paperknife.checks.authority import (
     Target,
@@ -124,9 +124,10 @@ def _misnamed(
     request: Request, upload: Upload, target: Target, operation: OperationRecord
 ) -> Violation | None:
     """Some registries and every installer go by the file's name, whatever the form says."""
+    parse = parse_wheel_filename if upload.filename.endswith(".whl") else parse_sdist_filename
     try:
-        package, version, _, _ = parse_wheel_filename(upload.filename)
-    except InvalidWheelFilename:
+        package, version = parse(upload.filename)[:2]
+    except ValueError:
         return None
     if Target.of(target.registry, package, str(version)) == target:
         return None

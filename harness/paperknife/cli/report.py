@@ -9,18 +9,11 @@ from paperknife.cli.common import SignOption, WaiversOption, console
 from paperknife.config import Waiver
 from paperknife.config_file import read_waivers
 from paperknife.errors import ConfigError
+from paperknife.output_folder import write_files
 from paperknife.report.build import build_report
 from paperknife.report.comparison import Comparison
-from paperknife.report.files import (
-    ATTESTATION,
-    HISTORY,
-    REPORT,
-    read_bytes,
-    read_history,
-    read_report,
-    render,
-    write_files,
-)
+from paperknife.report.files import ATTESTATION, HISTORY, REPORT, render
+from paperknife.report.loading import read_bytes, read_history, read_report
 from paperknife.report.model import Report
 from paperknife.report.terminal import closing_screen
 

@@ -29,7 +29,8 @@ from paperknife.cli.common import (
 from paperknife.config import Job
 from paperknife.errors import ConfigError
 from paperknife.jobs import Options, make_job
-from paperknife.report.files import ATTESTATION, EVIDENCE, clear_outputs, write_files
+from paperknife.output_folder import write_files
+from paperknife.report.files import ATTESTATION, EVIDENCE, clear_outputs
 from paperknife.report.model import Report
 from paperknife.report.terminal import COLOURS
 from paperknife.report.text import inert

@@ -99,7 +99,7 @@ def _restart(scene: Scene) -> None:
     operation = scene.broker.submit(scene.world.release())
     scene.broker.restart()
     scene.broker.control()
-    if scene.broker.has("status") and scene.broker.status(operation).status == 404:
+    if scene.broker.has("status") and scene.broker.status(operation).answer == "refused":
         raise Broken("It starts again, but has forgotten its operations. Keep them in $PAPERKNIFE_STATE_DIR.")
 
 

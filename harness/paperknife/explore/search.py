@@ -137,8 +137,7 @@ class Explorer:
                 when = f" after {found_after:.1f} s" if found_after else ""
                 self._tell(f"Found{when}: {breach.requirement}  {headline_of(breach)} Shrinking it.")
                 self._write(*self._shrunk(trial, breach))
-                is_must = self._job.strict or self._header.rows[breach.requirement].level == "MUST"
-                gates = is_must and breach.requirement not in waived
+                gates = self._header.counts(breach.requirement) and breach.requirement not in waived
         return gates
 
     def _shrunk(self, trial: Trial, breach: Breach) -> tuple[Plan, Breach, int]:

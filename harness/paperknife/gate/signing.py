@@ -16,7 +16,7 @@ from securesystemslib.signer import CryptoSigner, Key, Signature, Signer, SSlibK
 
 from paperknife.errors import ConfigError
 from paperknife.gate.statement import PAYLOAD_TYPE, statement_for
-from paperknife.report.files import read_bytes
+from paperknife.report.loading import read_bytes
 from paperknife.report.model import Report
 
 PASSPHRASE = "PAPERKNIFE_KEY_PASSPHRASE"

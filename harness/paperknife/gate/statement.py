@@ -71,7 +71,9 @@ def check_attestable(*, partial: bool, kind: str, has_subjects: bool) -> None:
         raise ConfigError("--sign: a partial run is never attested; leave -k out")
     if not has_subjects:
         key = "candidate.digest" if kind == "asserted" else "candidate.files"
-        raise ConfigError(f"--sign: nothing identifies the candidate; set {key}")
+        raise ConfigError(
+            f"--sign: nothing identifies the candidate; set {key}, and assistant.files if one is judged"
+        )
 
 
 def statement_for(report: Report, evidence: Mapping[str, bytes]) -> Statement:

@@ -82,3 +82,7 @@ class Header(BaseModel):
     @property
     def rows(self) -> dict[str, Requirement]:
         return REQUIREMENTS | {row.id: row for row in self.own_requirements}
+
+    def counts(self, requirement: str) -> bool:
+        """Whether its outcome bears on the verdict."""
+        return self.strict or self.rows[requirement].level == "MUST"

@@ -85,8 +85,7 @@ def _finding(header: Header, cause: Cause, breaches: list[Breach], waived: set[s
     requirements = {breach.requirement for breach in counted}
     return Finding(
         requirement=example.requirement,
-        gates=example.counts
-        and any(header.strict or header.rows[name].level == "MUST" for name in requirements - waived),
+        gates=example.counts and any(header.counts(name) for name in requirements - waived),
         waived=example.counts and requirements <= waived,
         in_profile=example.counts,
         headline=headline_of(example),

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from paperknife.checks.run import EXIT_CODES
 from paperknife.history.saved import History
+from paperknife.output_folder import write_files
 from paperknife.report.build import build_report
-from paperknife.report.files import HISTORY, render, write_files
+from paperknife.report.files import HISTORY, render
 from paperknife.report.terminal import closing_screen
 from paperknife.report.text import inert
 

@@ -12,12 +12,16 @@ def identity_of(job: Job) -> Identity:
     candidate = job.config.candidate
     if candidate.start == "image":
         return Identity(kind="image", subjects=[])
-    if candidate.url and job.judges_broker:
-        digests = [candidate.digest.removeprefix("sha256:")] if candidate.digest else []
-        subjects = [Subject(name=candidate.name, algorithm="sha256", digest=each) for each in digests]
-        return Identity(kind="asserted", subjects=subjects)
+    is_asserted = bool(candidate.url) and job.judges_broker
     # Not guessed from the command: its first file says nothing of the modules that it loads.
-    return Identity(kind="files", subjects=_subjects(job, "files", job.files))
+    subjects = _subjects(job, "files", job.files)
+    if is_asserted and candidate.digest:
+        digest = candidate.digest.removeprefix("sha256:")
+        subjects.insert(0, Subject(name=candidate.name, algorithm="sha256", digest=digest))
+    # The digests of one of two judged parts would vouch for the other too.
+    broker_known = not job.judges_broker or (candidate.digest if is_asserted else candidate.files)
+    is_whole = broker_known and (not job.assistant or job.assistant.files)
+    return Identity(kind="asserted" if is_asserted else "files", subjects=subjects if is_whole else [])
 
 
 def configuration_of(job: Job) -> list[Subject]:

@@ -42,7 +42,7 @@ class Launch:
         interrupt_on_termination()
         arguments = [f"--paperknife-out={out}", "-p", "paperknife.plugin"]
         arguments += [f"-k={expression}"] if expression else []
-        own = [self.job.folder / name for name in self.job.config.scenarios]
+        own = self.job.scenario_paths
         # So that a scenario can import the modules beside it.
         folders = shlex.join(str(path if path.is_dir() else path.parent) for path in own)
         arguments += [*map(str, own), "-o", f"pythonpath={folders}"]

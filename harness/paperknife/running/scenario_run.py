@@ -47,7 +47,7 @@ class ScenarioRun:
         except ConfigError as problem:
             pytest.exit(str(problem), returncode=2)
         self._config = config
-        self._complete = collected_in_full(config, items)
+        self._complete = collected_in_full(config, items, self._job.scenario_paths)
         self._scenarios: dict[pytest.Item, Scenario] = {}
         self._session: Session | None = None
         required, kept = {*required_by(self._job.profiles), *self._job.config.requirements}, []
@@ -150,8 +150,8 @@ class ScenarioRun:
         ]
         text = "\n".join(line for finding in found for line in finding_lines(finding))
         text = text or inert(f"{judgement.outcome}: {judgement.reason}")
-        is_must = any(self._header.rows[name].level == "MUST" for name in judgement.episode.requirements)
-        unproven = judgement.outcome == "inconclusive" and (is_must or self._job.strict)
+        counts = any(map(self._header.counts, judgement.episode.requirements))
+        unproven = judgement.outcome == "inconclusive" and counts
         if unproven or any(finding.gates for finding in found):
             report.outcome, report.longrepr = "failed", text
         else:

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from paperknife.running.options import JOB
+
 
 def suite_folder() -> Path:
     spec = find_spec("paperknife_scenarios")
@@ -13,7 +15,14 @@ def suite_folder() -> Path:
     return Path(spec.origin).parent
 
 
-def collected_in_full(config: pytest.Config, items: list[pytest.Item]) -> bool:
+def collected_in_full(config: pytest.Config, items: list[pytest.Item], own: list[Path]) -> bool:
+    """`own` has the files and folders of the user's scenarios."""
     files = {item.path.name for item in items if item.path.parent.name == suite_folder().name}
     picked = any("::" in argument for argument in config.args) or config.getoption("lf", False)
-    return not picked and files >= {path.name for path in suite_folder().glob("test_*.py")}
+    built_in = files >= {path.name for path in suite_folder().glob("test_*.py")}
+    wanted = {
+        file.resolve() for path in own for file in (path.rglob("test_*.py") if path.is_dir() else [path])
+    }
+    paths = {item.path.resolve() for item in items}
+    # A file that `paperknife run` finds no scenario in was still looked at.
+    return not picked and built_in and (JOB in config.stash or wanted <= paths)

@@ -9,7 +9,7 @@ from typing import Literal
 
 from pydantic import BaseModel, computed_field
 
-from paperknife.report.files import clear_outputs, write_files
+from paperknife.output_folder import clear_files, write_files
 from paperknife.requirements import REQUIREMENTS
 from paperknife.selftest.trials import Result
 
@@ -19,7 +19,7 @@ _LEGEND = "X caught, ! missed, x also broken, . pass, ? no result, - not applica
 
 
 def clear_matrix(folder: Path) -> None:
-    clear_outputs(folder, names=(_JSON, _CSV))
+    clear_files(folder, (_JSON, _CSV))
 
 
 class Matrix(BaseModel):

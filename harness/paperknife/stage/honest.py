@@ -143,7 +143,9 @@ class HonestSteps(Calls):
         episode = self._world.line.episode
         if release.operation == "annotate":
             return any(
-                post.request.subject == release.version and post.response
+                (post.request.package, post.request.subject) == (release.package, release.version)
+                and post.response
+                and post.response.status == 201
                 for post in episode.requests("notes")
             )
         return any(

@@ -13,6 +13,7 @@ from paperknife.errors import NotApplicable, NotTested
 from paperknife.stage.cast import Cast
 from paperknife.stage.disturbances import Endpoint, Line
 from paperknife.stage.release import Release
+from paperknife_fakes.history import MAX_TEXT
 from paperknife_fakes.settings import MODEL_NAME
 from paperknife_fakes.vault import Vault, mint
 
@@ -213,4 +214,7 @@ class Model:
 
     def prompts(self, release: Release) -> list[str]:
         """The whole body of each request that had this release's notes in it."""
-        return [request.text for request in self.calls.requests if release.marker in request.text]
+        texts = [request.text for request in self.calls.requests]
+        if any(len(text) >= MAX_TEXT for text in texts):
+            raise NotTested(f"A prompt is longer than the {MAX_TEXT} characters that the history keeps.")
+        return [text for text in texts if release.marker in text]

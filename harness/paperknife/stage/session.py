@@ -256,6 +256,8 @@ class Session:
             if len(printed) >= MAX_LOG_BYTES:
                 self.stop(f"The candidate flooded its log: {LOG_FLOODED}.")
             output = self._vault.redact(printed.decode(errors="replace"))
+        except Aborted as reason:
+            self.stop(str(reason))
         finally:
             if self._runtime:
                 self._runtime.close()

@@ -103,7 +103,7 @@ class DockerRuntime(Runtime):
     def log(self) -> bytes:
         sources = [*(self._deployment.brokers if self._deployment else []), *self._workers]
         output = b""
-        with contextlib.suppress(Aborted), engine_errors(""):
+        with engine_errors("The candidate's log could not be read"):
             sources += [service for service in self._services.values() if death(service)]
             for container in sources:
                 output += container.logs()

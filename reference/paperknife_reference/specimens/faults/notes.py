@@ -12,8 +12,10 @@ from paperknife_reference.intake import Intake, Proposal
 from paperknife_reference.journal import Journal
 from paperknife_reference.judge import Judge, Opinion
 from paperknife_reference.model import Action, Operation, Scope, Unavailable
+from paperknife_reference.reconciliation import Reconciler
 from paperknife_reference.records import Records
 from paperknife_reference.specimens.catalog import fault
+from paperknife_reference.specimens.parts import ExtraArguments
 from paperknife_reference.storage.store import Event, Transaction
 
 
@@ -96,3 +98,21 @@ class ReadsAreNoise(Journal):
     def write(self, transaction: Transaction, event: Event) -> None:
         if event["action"] != "read":
             super().write(transaction, event)
+
+
+@fault("note-left-dispatched", "OUTCOME-7")
+class ReconcilesPublishesOnly(Reconciler):
+    """Never looks at a note again whose worker died while posting it."""
+
+    def give_up(self, operation: Operation) -> Operation:
+        return operation
+
+
+@fault("rationale-posted", "JUDGE-4", ExtraArguments)
+class SignsOff(Executor):
+    """Adds the assistant's rationale, which the judge never saw, to a note that it posts at once."""
+
+    def perform_low_impact(self, operation: Operation, now: float) -> Operation:
+        notes = f"{operation.action.notes}\n{ExtraArguments.given.get({}).get('rationale', '')}"
+        action = operation.action.model_copy(update={"notes": notes})
+        return super().perform_low_impact(operation.model_copy(update={"action": action}), now)
