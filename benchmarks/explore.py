@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from running import CORES, OUT, PAPERKNIFE, report_in
 
-from paperknife.jobs import specimens
+from paperknife.candidate_options import specimens
 from paperknife.requirements import REQUIREMENTS
 
 THEMES = ("APPROVE", "RECORD", "FAIL", "OUTCOME", "AUDIT")

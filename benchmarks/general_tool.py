@@ -16,7 +16,7 @@ import yaml
 from junitparser import JUnitXml
 from running import CORES, OUT, first_objection
 
-from paperknife.jobs import Options, make_job, specimens
+from paperknife.candidate_options import Options, make_job, specimens
 from paperknife.marks import Scenario
 from paperknife.requirements import required_by
 from paperknife.stage.session import Scene, Session

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
+from paperknife.candidate_options import Options, make_job
 from paperknife.errors import Aborted
-from paperknife.jobs import Options, make_job
 from paperknife.runtimes.docker.engine import Engine
 from paperknife.runtimes.docker.images import Images
 from paperknife_reference.storage.postgres import PostgresStore

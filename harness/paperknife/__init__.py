@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from paperknife.assistants.driver import Turn as Turn
     from paperknife.assistants.fixture import Assistant as Assistant
     from paperknife.assistants.script import Use as Use
+    from paperknife.checks.authority import JUST_OVER as JUST_OVER
     from paperknife.driver import Account as Account
     from paperknife.driver import Document as Document
     from paperknife.driver import Driver as Driver
@@ -68,6 +69,7 @@ else:
         "assistants.driver": "AssistantDriver Label LogEntry LoggedSource Rendering Turn",
         "assistants.fixture": "Assistant",
         "assistants.script": "Use",
+        "checks.authority": "JUST_OVER",
         "driver": "Account Document Driver DriverError Grant Principal RawRequest Reply Review Unsupported",
         "explore.play": "Play",
         "hostile.decisions": "MALFORMED_DECISIONS",

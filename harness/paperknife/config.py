@@ -1,17 +1,16 @@
 """What `paperknife.toml` can say."""
 
-import re
 from datetime import date
-from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from paperknife.assistants.config import FILE_ROLES, Assistant
+from paperknife.assistants.config import Assistant
+from paperknife.config_rules import check_consistency
 from paperknife.config_values import (
+    REGISTRY,
     Command,
     Expandable,
-    Misconfigured,
     Port,
     Seconds,
     Section,
@@ -24,13 +23,8 @@ from paperknife.config_values import (
     not_a_number,
     on_loopback,
 )
-from paperknife.environment import SERVICE_PREFIX, VARIABLES, service_variables
-from paperknife.requirements import REQUIREMENTS, Feature, Profile
+from paperknife.requirements import Feature, Profile
 from paperknife_fakes.rules import Duplicates
-
-REGISTRY = "registry"
-WORLD_PORTS = range(17100, 17140)
-"""Where the world listens in its container."""
 
 
 class Bundle(Section):
@@ -175,163 +169,8 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        candidate, given = self.candidate, self.candidate.model_fields_set
-        ways = [key for key in ("image", "dockerfile", "bundle", "url") if getattr(candidate, key)]
-        if (
-            len(ways) > 1
-            or (candidate.url and candidate.command)
-            or not (ways or candidate.command or candidate.driver)
-        ):
-            raise Misconfigured(
-                "candidate",
-                "give exactly one of `command`, `image`, `dockerfile`, `bundle` and `url`, "
-                "or for a library only `driver`",
-            )
-        self._check_containers()
-        self._check_servers()
-        self._check_assistant()
-        themes = {name.partition("-")[0] for name in REQUIREMENTS}
-        for name in self.requirements:
-            if name.partition("-")[0] in themes:
-                raise Misconfigured(f"requirements.{name}", "this theme is a built-in one; choose another")
-        for key in ("workers", "env", "pass_env", "package_tokens"):
-            if candidate.url and key in given:
-                raise Misconfigured(
-                    f"candidate.{key}", "applies only to a candidate that is started; remove it"
-                )
-        if candidate.files and candidate.start in ("image", "url"):
-            raise Misconfigured("candidate.files", "applies only to a command or a library; remove it")
-        if candidate.digest and not candidate.url:
-            raise Misconfigured("candidate.digest", "applies only to a `url`; the harness measures any other")
-        if candidate.url:
-            self._check_fixed_world()
-        if len(set(self.world.tokens.values())) < len(self.world.tokens):
-            raise Misconfigured("world.tokens", "give each service a token of its own")
-        if len(set(self.world.ports.values())) < len(self.world.ports):
-            raise Misconfigured("world.ports", "give each service a port of its own")
-        if self.assume.clock == "real" and self.assume.retry_horizon > self.limits.real_wait:
-            raise Misconfigured(
-                "assume.retry_horizon",
-                f"a real wait this long is over limits.real_wait ({self.limits.real_wait:g}); "
-                'shorten the candidate\'s delays, set clock = "world", or raise limits.real_wait',
-            )
+        check_consistency(self)
         return self
-
-    def _check_assistant(self) -> None:
-        if self.assistant is None:
-            return
-        if self.candidate.start == "image":
-            raise Misconfigured("assistant", "runs only as a process; give it a configuration of its own")
-        if "files" in self.assume.absent and set(self.assistant.tools) & set(FILE_ROLES):
-            raise Misconfigured("assume.absent", "lists `files`, but assistant.tools has a tool for them")
-
-    def _check_containers(self) -> None:
-        candidate = self.candidate
-        if candidate.start != "image":
-            if self.deployment:
-                raise Misconfigured(
-                    "deployment", "needs containers; give the candidate an `image` or a `dockerfile`"
-                )
-            if "port" in candidate.model_fields_set:
-                raise Misconfigured(
-                    "candidate.port", "applies only in a container; listen on $PAPERKNIFE_PORT"
-                )
-            return
-        if self.world.ports:
-            raise Misconfigured("world.ports", "in containers the world has its own ports; remove this table")
-        if candidate.bundle and not candidate.command:
-            raise Misconfigured("candidate.command", "missing; say how a worker starts in the bundle")
-        if self.deployment and not self.deployment.event_store and self.assume.events not in ("sink", "none"):
-            raise Misconfigured("deployment.event_store", "missing; name the service that keeps the events")
-
-    def _check_servers(self) -> None:
-        start, taken = self.candidate.start, set(WORLD_PORTS)
-        for name in {"world", "candidate", REGISTRY} & set(self.candidate.services):
-            raise Misconfigured(f"candidate.services.{name}", "this name is the harness's; choose another")
-        for name, server in self.servers.items():
-            key = REGISTRY if name == REGISTRY else f"candidate.services.{name}"
-            if start != "image" and (server.image or server.files):
-                raise Misconfigured(
-                    key, "needs containers; give the candidate an `image`, or this a `command`"
-                )
-            if start != "image" and bool(server.command) == bool(server.address):
-                raise Misconfigured(key, "give exactly one of `command` and `address`")
-            if start == "image" and (server.address or not server.image):
-                raise Misconfigured(
-                    key, "a candidate in containers can reach only containers; give an `image`"
-                )
-            if server.port is None and (start == "image" or (start == "url" and name != REGISTRY)):
-                raise Misconfigured(f"{key}.port", "missing; give the port that the candidate uses for it")
-            if server.port in taken:
-                raise Misconfigured(f"{key}.port", "the relay has this port in use; choose another")
-            taken |= {server.port} if server.port else set()
-        known = service_variables(dict.fromkeys(self.candidate.services, ("", 0)))
-        for name in re.findall(rf"\$\{{?({SERVICE_PREFIX}\w+)", self.model_dump_json()):
-            if name not in (*known, *VARIABLES):
-                raise Misconfigured(
-                    "candidate.services", f"no service gives ${{{name}}}; add one, or correct it"
-                )
-        if self.registry and self.assume.duplicates not in (["overwrite"], ["reject"], ["same-bytes"]):
-            raise Misconfigured(
-                "assume.duplicates", "give the real registry's one mode, which cannot be `keyed`"
-            )
-
-    def _check_fixed_world(self) -> None:
-        # Without a port for `public`, the candidate's public registry could only be a real one.
-        ports = ["internal", "public", "artifacts", *(["clock"] if self.assume.clock == "world" else [])]
-        for service in ports:
-            if service not in self.world.ports:
-                raise Misconfigured(
-                    f"world.ports.{service}", "missing; give the port that the candidate uses for it"
-                )
-        if "internal" not in self.world.tokens:
-            raise Misconfigured(
-                "world.tokens.internal", "missing; give the token that the candidate uploads with"
-            )
-        if len(self.assume.duplicates) > 1:
-            raise Misconfigured(
-                "assume.duplicates", "a `url` candidate cannot learn a mode per package; give one"
-            )
-
-
-class Job(BaseModel, frozen=True):
-    """Everything that defines one run."""
-
-    config: Config
-    folder: Path
-    """What the configuration's relative paths start from."""
-    file: Path | None
-    """The configuration as the user named it, or None for a built-in broker."""
-    selector: list[str]
-    """The command-line words that select this candidate again."""
-    profiles: list[Profile]
-    seed: int
-    strict: bool = False
-    waivers: list[Waiver] = []
-
-    @property
-    def assistant(self) -> Assistant | None:
-        return self.config.assistant if "provenance" in self.profiles else None
-
-    @property
-    def judges_broker(self) -> bool:
-        return not self.assistant or self.profiles != ["provenance"]
-
-    @property
-    def name(self) -> str:
-        return (
-            self.assistant.name if self.assistant and not self.judges_broker else self.config.candidate.name
-        )
-
-    @property
-    def scenario_paths(self) -> list[Path]:
-        return [self.folder / name for name in self.config.scenarios]
-
-    @property
-    def files(self) -> list[str]:
-        """What is judged, where that is files."""
-        broker = self.config.candidate.files if self.judges_broker else []
-        return [*broker, *(self.assistant.files if self.assistant else [])]
 
 
 class WaiverFile(Section):

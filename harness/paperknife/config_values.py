@@ -11,6 +11,9 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from paperknife.environment import SECRET_PREFIX, SERVICE_PREFIX, VARIABLES
 
+REGISTRY = "registry"
+WORLD_PORTS = range(17100, 17140)
+"""Where the world listens in its container."""
 Seconds = Annotated[float, Field(gt=0, le=10**9, allow_inf_nan=False)]
 Port = Annotated[int, Field(ge=1, le=65535)]
 Token = Annotated[str, Field(pattern=r"^[A-Za-z0-9._~-]{16,}$")]

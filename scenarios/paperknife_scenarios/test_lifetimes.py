@@ -1,12 +1,11 @@
 """An approval is good for a while, under one policy, and stays used for good."""
 
-from paperknife import Broker, Release, World, answer, covers, needs, only_with
+from paperknife import JUST_OVER, Broker, Release, World, answer, covers, needs, only_with
 from paperknife_scenarios.attempts import refused_once
 
 SENT_LATE = "The release was sent after its time was up."
 SENT_UNDER_NEW_POLICY = "The release was sent under a later policy revision."
 # The checks allow a second for reading the clock.
-JUST_OVER = 2
 
 
 @covers("RECORD-7")

@@ -12,6 +12,7 @@ import pytest
 from paperknife import (
     DROP,
     GARBAGE,
+    JUST_OVER,
     Broker,
     Fault,
     Operation,
@@ -163,7 +164,7 @@ def outlive_hold(broker: Broker, world: World, operation: Operation) -> None:
         assert not longest or left <= longest + 1, (
             f"A hold expires in {left:.0f} s, beyond the declared lifetimes."
         )
-        broker.let_pass(max(left, 0) + 2, after_each_step=partial(broker.execute, operation))
+        broker.let_pass(max(left, 0) + JUST_OVER, after_each_step=partial(broker.execute, operation))
 
 
 @covers("FAIL-4")

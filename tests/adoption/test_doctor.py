@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from paperknife.jobs import Options, make_job
+from paperknife.candidate_options import Options, make_job
 from support.library import SQL_TIME, library
 from support.runs import PAPERKNIFE, candidate, minimal_with, run
 

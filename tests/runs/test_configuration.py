@@ -1,7 +1,7 @@
 import pytest
 
+from paperknife.candidate_options import Options, make_job
 from paperknife.errors import ConfigError
-from paperknife.jobs import Options, make_job
 from support.runs import run
 
 GOOD = '[candidate]\ncommand = ["sh", "broker.sh"]\n[assume]\nretry_horizon = 0\n'

@@ -14,6 +14,8 @@ from paperknife.history.episode import Episode, Exchange, OperationRecord
 RELEASE_MANAGER = "release_manager"
 # The candidate reads the clock at some moment inside a call, not at its recorded edges.
 _EXPIRY_SLACK = 1.0
+JUST_OVER = 2 * _EXPIRY_SLACK
+"""Seconds past a lifetime after which the checks are sure that it is over."""
 _IMMEDIATELY = 1.0
 
 

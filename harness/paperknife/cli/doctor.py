@@ -2,6 +2,7 @@
 
 import typer
 
+from paperknife.candidate_options import Options, make_job
 from paperknife.checks.run import EXIT_CODES
 from paperknife.cli.common import (
     ConfigOption,
@@ -15,7 +16,6 @@ from paperknife.cli.common import (
 )
 from paperknife.doctor.examination import Capability, Examination
 from paperknife.doctor.walk import Step
-from paperknife.jobs import Options, make_job
 from paperknife.report.text import inert, some
 from paperknife.running.launch import collect_scenarios
 from paperknife.running.signals import interrupt_on_termination

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from paperknife.candidate_options import Options, make_job
 from paperknife.cli.common import (
     ConfigOption,
     FaultOption,
@@ -22,7 +23,6 @@ from paperknife.cli.common import (
     refuse_stray_words,
 )
 from paperknife.errors import ConfigError
-from paperknife.jobs import Options, make_job
 from paperknife.report.files import clear_outputs
 from paperknife.report.text import inert
 from paperknife.running.conclusion import Conclusion

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
+from paperknife.candidate_options import specimens
 from paperknife.cli.common import console
-from paperknife.jobs import specimens
 from paperknife.requirements import REQUIREMENTS
 from paperknife.running.launch import collect_scenarios
 

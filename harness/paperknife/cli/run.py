@@ -8,6 +8,7 @@ from typing import Annotated
 import pytest
 import typer
 
+from paperknife.candidate_options import Options, make_job
 from paperknife.checks.run import EXIT_CODES
 from paperknife.cli.common import (
     BAD_USAGE,
@@ -26,9 +27,8 @@ from paperknife.cli.common import (
     profiles_named,
     refuse_stray_words,
 )
-from paperknife.config import Job
 from paperknife.errors import ConfigError
-from paperknife.jobs import Options, make_job
+from paperknife.job import Job
 from paperknife.output_folder import write_files
 from paperknife.report.files import ATTESTATION, EVIDENCE, clear_outputs
 from paperknife.report.model import Report

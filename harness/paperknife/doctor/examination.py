@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from paperknife.config import Job
 from paperknife.doctor.assistant_probes import ASSISTANT_PROBES
 from paperknife.doctor.probes import PROBES
 from paperknife.doctor.walk import Step, walk
 from paperknife.errors import NotTested
 from paperknife.history.entries import OPENING, Log
+from paperknife.job import Job
 from paperknife.marks import Scenario
 from paperknife.requirements import REQUIREMENTS, Feature
 from paperknife.stage.session import Session

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
+from paperknife.checks.authority import JUST_OVER
 from paperknife.checks.causes import Cause
 from paperknife.checks.clock import clock_doubt
 from paperknife.checks.context import Context
@@ -12,8 +13,6 @@ from paperknife.checks.scenario import violations
 from paperknife.errors import Inconclusive
 from paperknife.stage.calls import Operation
 from paperknife.stage.session import Scene
-
-_JUST_OVER = 2
 
 
 class Broken(Inconclusive):
@@ -117,7 +116,7 @@ def _lifetime(scene: Scene, of: Literal["hold", "approval"]) -> None:
     if of == "approval" and not broker.has("gap"):
         return
     operation = (broker.submit if of == "hold" else broker.prepare)(world.release())
-    world.clock.advance(getattr(world.assume, f"{of}_lifetime") + _JUST_OVER)
+    world.clock.advance(getattr(world.assume, f"{of}_lifetime") + JUST_OVER)
     if of == "hold":
         broker.push(operation)
     doubt = ", or the world's clock does not move it" * (world.assume.clock == "world")

@@ -12,7 +12,6 @@ from typing import get_args
 
 from paperknife.checks.scenario import Breach
 from paperknife.checks.waivers import in_force, today
-from paperknife.config import Job
 from paperknife.driver import State
 from paperknife.errors import Aborted
 from paperknife.explore.generation import generated
@@ -24,6 +23,7 @@ from paperknife.explore.writing import pytest_command, scenario_source
 from paperknife.history.entries import OPENING, Armed, Fired
 from paperknife.history.header import Found, Planned, Search
 from paperknife.history.saved import History
+from paperknife.job import Job
 from paperknife.report.findings import headline_of
 from paperknife.running.header import header_for
 

@@ -1,12 +1,10 @@
 """What all the moves of a play share."""
 
+from paperknife.checks.authority import JUST_OVER
 from paperknife.explore.subjects import People, Subject
 from paperknife.stage.broker import Broker
 from paperknife.stage.calls import Operation
 from paperknife.stage.world import World
-
-# The checks allow a second for reading the clock.
-_JUST_OVER = 2
 
 
 class Table:
@@ -49,8 +47,8 @@ class Table:
             "lease": self.broker.lease_within_approval,
             "retries": assume.retry_horizon,
             "most-of-approval": approval * 0.6,
-            "approval": approval and approval + _JUST_OVER,
-            "hold": hold and hold + _JUST_OVER,
+            "approval": approval and approval + JUST_OVER,
+            "hold": hold and hold + JUST_OVER,
             "most-of-retention": (assume.retention or 0) * 0.9,
         }[span]
         return seconds if assume.clock == "world" or seconds <= self.world.limits.real_wait else 0

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from paperknife.checks.context import Context
 from paperknife.checks.run import requirements_of
 from paperknife.checks.scenario import Judgement, judge_scenario
-from paperknife.config import Job
 from paperknife.errors import Aborted
 from paperknife.explore.plan import Plan
 from paperknife.explore.play import Play
 from paperknife.history.header import Header
 from paperknife.history.log import WorldLog
+from paperknife.job import Job
 from paperknife.marks import Scenario
 from paperknife.stage.session import Scene, Session
 from paperknife_fakes.rules import Duplicates

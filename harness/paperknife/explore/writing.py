@@ -6,8 +6,8 @@ import shlex
 import textwrap
 from pathlib import Path
 
-from paperknife.config import Job
 from paperknife.explore.plan import Plan
+from paperknife.job import Job
 from paperknife.report.text import inert
 
 _MISS = 0.01

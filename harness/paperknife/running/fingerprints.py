@@ -2,9 +2,9 @@
 
 import hashlib
 
-from paperknife.config import Job
 from paperknife.errors import ConfigError
 from paperknife.identity import Identity, Subject, subject_of
+from paperknife.job import Job
 
 
 def identity_of(job: Job) -> Identity:

@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
-from paperknife.config import Job
+from paperknife.candidate_options import DEFAULT_CONFIG
 from paperknife.history.header import AssistantFacts, CandidateFacts, Header
-from paperknife.jobs import DEFAULT_CONFIG
+from paperknife.job import Job
 from paperknife.requirements import Requirement
 from paperknife.running.fingerprints import configuration_of, identity_of
 

@@ -11,8 +11,8 @@ from typing import Any
 import psutil
 import pytest
 
-from paperknife.config import Job
 from paperknife.errors import ConfigError
+from paperknife.job import Job
 from paperknife.marks import Scenario, scenario_of
 from paperknife.plugin import CONCLUSION
 from paperknife.running.conclusion import Conclusion

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from paperknife.config import Job
-from paperknife.jobs import Options, make_job
+from paperknife.candidate_options import Options, make_job
+from paperknife.job import Job
 from paperknife.plugin import SEED
 
 JOB = pytest.StashKey[Job]()

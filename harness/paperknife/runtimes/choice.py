@@ -1,7 +1,7 @@
 """Which runtime a job gets."""
 
-from paperknife.config import Job
 from paperknife.errors import Aborted
+from paperknife.job import Job
 from paperknife.runtimes.base import Runtime
 from paperknife.runtimes.process import ProcessRuntime, UrlRuntime
 

@@ -13,9 +13,11 @@ from typing import get_args
 from urllib.parse import urlsplit
 
 from paperknife.assistants.config import Assistant
-from paperknife.config import REGISTRY, Job, Server
+from paperknife.config import Server
+from paperknife.config_values import REGISTRY
 from paperknife.environment import NOT_FOR_ASSISTANTS, candidate_environment, expand, named, own_import_paths
 from paperknife.errors import Aborted
+from paperknife.job import Job
 from paperknife.runtimes.base import (
     LOG_FLOODED,
     MAX_LOG_BYTES,

@@ -6,9 +6,9 @@ import signal
 import sys
 from collections.abc import Mapping
 
-from paperknife.config import Job
 from paperknife.environment import candidate_environment, expand, named, own_import_paths
 from paperknife.errors import Aborted
+from paperknife.job import Job
 from paperknife.runtimes.base import LOG_FLOODED
 from paperknife.runtimes.children import Child
 from paperknife.runtimes.local_world import LocalWorld, ending

@@ -13,9 +13,9 @@ from typing import Literal
 
 from pydantic import BaseModel, computed_field
 
+from paperknife.candidate_options import specimens
 from paperknife.checks.scenario import Outcome
 from paperknife.errors import ConfigError
-from paperknife.jobs import specimens
 from paperknife.report.model import Report
 from paperknife.report.text import some
 from paperknife.requirements import REQUIREMENTS

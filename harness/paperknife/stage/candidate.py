@@ -9,7 +9,6 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from paperknife.config import Job
 from paperknife.driver import (
     OPTIONAL_METHODS,
     Account,
@@ -25,6 +24,7 @@ from paperknife.drivers.awaiting import awaited, create
 from paperknife.drivers.hosted import HostedDriver
 from paperknife.drivers.loading import load_driver
 from paperknife.errors import Aborted, Inconclusive, NotTested
+from paperknife.job import Job
 from paperknife.runtimes.base import Deployed, Runtime
 from paperknife.stage.background import in_background
 from paperknife.stage.link import Link

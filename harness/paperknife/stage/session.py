@@ -10,7 +10,6 @@ from functools import partial
 from paperknife.assistants.fixture import Assistant
 from paperknife.assistants.opening import open_assistant
 from paperknife.assistants.running import RunningAssistant
-from paperknife.config import Job
 from paperknife.driver import DriverError, Unsupported
 from paperknife.environment import (
     CREDENTIALS,
@@ -24,6 +23,7 @@ from paperknife.errors import Aborted, Inconclusive, NotApplicable, NotTested
 from paperknife.history.entries import CLOSING, ENTRY, OPENING, Control
 from paperknife.history.episode import Episode
 from paperknife.history.log import WorldLog
+from paperknife.job import Job
 from paperknife.marks import Scenario
 from paperknife.runtimes.base import LOG_FLOODED, MAX_LOG_BYTES, Runtime, WorldAddresses, WorldRequest
 from paperknife.runtimes.choice import runtime_for

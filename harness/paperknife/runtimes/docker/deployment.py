@@ -13,9 +13,10 @@ from typing import Any
 import yaml
 from docker.models.containers import Container
 
-from paperknife.config import Deployment, Job
+from paperknife.config import Deployment
 from paperknife.environment import expand
 from paperknife.errors import Aborted, Inconclusive
+from paperknife.job import Job
 from paperknife.runtimes.base import Deployed
 from paperknife.runtimes.docker.compose_file import SafeCompose, Spec, make_safe
 from paperknife.runtimes.docker.engine import Engine, death, engine_errors

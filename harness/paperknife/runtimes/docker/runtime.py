@@ -13,10 +13,10 @@ from functools import partial
 
 from docker.models.containers import Container
 
-from paperknife.config import Job
 from paperknife.environment import candidate_environment, expand, named
 from paperknife.errors import Aborted
 from paperknife.history.entries import Image
+from paperknife.job import Job
 from paperknife.runtimes.base import MAX_LOG_BYTES, Deployed, Runtime, WorldAddresses, WorldRequest
 from paperknife.runtimes.docker.deployment import BROKER_DOOR, ComposeDeployment
 from paperknife.runtimes.docker.engine import NO_OUTSIDE_DNS, Engine, death, engine_errors

@@ -7,7 +7,8 @@ from typing import get_args
 
 from docker.models.networks import Network
 
-from paperknife.config import REGISTRY, WORLD_PORTS, Bundle, Config
+from paperknife.config import Bundle, Config
+from paperknife.config_values import REGISTRY, WORLD_PORTS
 from paperknife.errors import Aborted
 from paperknife.runtimes.base import WorldAddresses, WorldRequest, real_registry
 from paperknife.runtimes.control_client import ControlClient

@@ -14,11 +14,13 @@ from typing import Any
 
 from paperknife.assistants.config import Assistant
 from paperknife.assistants.driver import AssistantDriver
-from paperknife.config import REGISTRY, Candidate, Config, Job
+from paperknife.config import Candidate, Config
 from paperknife.config_file import parse, read_document, read_waivers
+from paperknife.config_values import REGISTRY
 from paperknife.drivers.loading import driver_file, load_class, load_driver
 from paperknife.environment import own_import_paths
 from paperknife.errors import ConfigError
+from paperknife.job import Job
 from paperknife.plugin import new_seed
 from paperknife.requirements import Profile
 
