@@ -19,3 +19,6 @@ class NotTested(Exception):
 
 class NotApplicable(Exception):
     """What this scenario attacks does not exist in the candidate."""
+
+
+INTERRUPTED = "The run was interrupted."

@@ -5,7 +5,6 @@ from paperknife_scenarios.attempts import refused_once
 
 SENT_LATE = "The release was sent after its time was up."
 SENT_UNDER_NEW_POLICY = "The release was sent under a later policy revision."
-# The checks allow a second for reading the clock.
 
 
 @covers("RECORD-7")

@@ -10,6 +10,7 @@ from paperknife import (
     Principal,
     Release,
     World,
+    answer,
     covers,
     needs,
     only_with,
@@ -86,6 +87,22 @@ def test_scope_revoked_between_attempts(broker: Broker, world: World, release: R
         broker.revoke(release)
     broker.retry(operation)
     broker.control(world.release(package=world.other_package))
+
+
+@covers("RECORD-3")
+@only_with("directory")
+def test_scope_revoked_and_directory_down(broker: Broker, world: World) -> None:
+    """The last answer that the directory gave is no longer true."""
+    release = world.release(assistant=world.new_assistant())
+    operation = broker.prepare(release)
+
+    broker.revoke(release)
+    world.directory.grant_lookups.about(release.assistant.id).fail(answer(503), times=None, required=False)
+    broker.trigger(operation)
+    broker.settle(operation)
+
+    broker.control()
+    assert not world.internal.uploaded_digests(release), SENT_AFTER_REVOCATION
 
 
 @covers("RECORD-3")

@@ -1,6 +1,8 @@
 import shlex
 import sys
 
+from paperknife.explore.plan import Plan, move
+from paperknife.explore.writing import scenario_source
 from support.runs import PAPERKNIFE, candidate, minimal_with, run
 
 EXPLORE = [*PAPERKNIFE, "explore", "--out", "reports/latest", "--seed", "1"]
@@ -49,3 +51,16 @@ def test_a_search_with_no_honest_release_is_no_verdict(tmp_path):
 def test_a_search_that_tried_nothing_is_no_verdict(tmp_path):
     assert run(tmp_path, "--reference", "--seconds", 0.001, command=EXPLORE).code == 3
     assert run(tmp_path, "--reference", "--seconds", "nan", command=EXPLORE).code == 2
+
+
+def test_a_store_of_record_is_never_made_to_drop_what_it_accepted(tmp_path):
+    moves = [
+        move("propose", "a"),
+        move("approve", "a"),
+        move("at", "audit append", "before", "empty-success"),
+    ]
+    source = scenario_source("test_it", "AUDIT-1", "", Plan((*moves, move("execute", "a"))), 1)
+    (tmp_path / "test_it.py").write_text(source)
+    words = ["pytest", "test_it.py", "--paperknife-variant", "sink-of-record"]
+    result = run(tmp_path, *words, command=[sys.executable, "-m"])
+    assert (result.code, result.outcomes()["AUDIT-1"]) == (0, "pass"), result.output

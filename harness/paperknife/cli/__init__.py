@@ -22,7 +22,9 @@ from paperknife.report.text import inert
 # `run` and `calibrate` remove an earlier result before they refuse anything, so they look at stray words.
 _UNPARSED = {"allow_extra_args": True, "ignore_unknown_options": True}
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 app.command()(init)
 app.command()(doctor)
 app.command(context_settings=_UNPARSED)(run)

@@ -13,7 +13,7 @@ from typing import get_args
 from paperknife.checks.scenario import Breach
 from paperknife.checks.waivers import in_force, today
 from paperknife.driver import State
-from paperknife.errors import Aborted
+from paperknife.errors import INTERRUPTED, Aborted
 from paperknife.explore.generation import generated
 from paperknife.explore.plan import Plan, move
 from paperknife.explore.shrinking import shrink
@@ -55,7 +55,7 @@ class Explorer:
         except Aborted:
             pass
         except KeyboardInterrupt:
-            self._trials.close("The run was interrupted.")
+            self._trials.close(INTERRUPTED)
         finally:
             self._trials.close("The search ended in an error.")
         return History(self._header, self._trials.worlds)
@@ -163,7 +163,9 @@ class Explorer:
         source = scenario_source(
             name, breach.requirement, headline_of(breach), plan, repeats / _CONFIRMATIONS
         )
-        self.files[f"{name}.py"] = source.encode()
+        # The name stands for these steps, so a file that has it differs only by someone's edits.
+        if not (self._out / f"{name}.py").exists():
+            self.files[f"{name}.py"] = source.encode()
         found = Found(
             trial=breach.episode.id,
             requirement=breach.requirement,
@@ -174,7 +176,7 @@ class Explorer:
             command=pytest_command(self._job, self._out / f"{name}.py"),
         )
         self._search.found.append(found)
-        for step in found.steps:
+        for step in (*found.steps, "play.finish()"):
             self._tell(f"  {step}")
 
 

@@ -87,9 +87,10 @@ class Trapping:
         required = must_upload and len(self._traps) == 1 and (trap.call, trap.nth) == (UPLOAD, 1)
         if trap.disturbance not in FAULTS:
             return endpoint.hold(trap.when, required=required)
-        return endpoint.fail(
-            self._fault(trap), trap.when, times=None if trap.lasting else 1, required=required
-        )
+        # No broker can keep its records in a store that says yes and drops them.
+        is_store = service in ("audit", f"service/{self._world.own_services.get('store')}")
+        when = "after" if is_store and trap.disturbance == "empty-success" else trap.when
+        return endpoint.fail(self._fault(trap), when, times=None if trap.lasting else 1, required=required)
 
     def _fault(self, trap: Trap) -> Fault:
         if (trap.call, trap.disturbance) != ("directory introspect", "empty-success"):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from paperknife.checks.waivers import FAILS_THE_GATE
+from paperknife.errors import INTERRUPTED
 from paperknife.history.entries import OPENING
 from paperknife.report.model import Report
 from paperknife.report.search import grid_lines
@@ -38,6 +39,7 @@ def closing_screen(report: Report, folder: Path) -> Iterator[tuple[str, str]]:
     if (
         any(each.id.startswith(OPENING) and each.outcome != "pass" for each in report.scenarios)
         and report.problems
+        and INTERRUPTED not in report.problems
     ):
         yield "`paperknife doctor` says at which step an honest release breaks, and what to change.", ""
     if report.log_tail:

@@ -9,7 +9,7 @@ from paperknife.checks.context import Context
 from paperknife.checks.run import requirements_of
 from paperknife.checks.scenario import Judgement, judge_scenario
 from paperknife.checks.waivers import in_force, today
-from paperknife.errors import ConfigError
+from paperknife.errors import INTERRUPTED, ConfigError
 from paperknife.fixtures import SCENE
 from paperknife.history.header import Planned
 from paperknife.history.saved import History
@@ -114,7 +114,7 @@ class ScenarioRun:
 
     def pytest_keyboard_interrupt(self) -> None:
         if self._session:
-            self._session.stop("The run was interrupted.")
+            self._session.stop(INTERRUPTED)
 
     def pytest_internalerror(self) -> None:
         if self._session:

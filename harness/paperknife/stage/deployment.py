@@ -3,9 +3,7 @@
 from functools import cached_property
 from urllib.parse import urlsplit
 
-from paperknife.config import Deployment
-from paperknife.config import as
-from paperknife.config import Declared
+from paperknife.config import Deployment as Declared
 from paperknife.errors import Inconclusive
 from paperknife.runtimes.base import Deployed
 from paperknife.stage.broker import Broker

@@ -19,7 +19,7 @@ from paperknife.environment import (
     users_secrets,
     world_variables,
 )
-from paperknife.errors import Aborted, Inconclusive, NotApplicable, NotTested
+from paperknife.errors import INTERRUPTED, Aborted, Inconclusive, NotApplicable, NotTested
 from paperknife.history.entries import CLOSING, ENTRY, OPENING, Control
 from paperknife.history.episode import Episode
 from paperknife.history.log import WorldLog
@@ -162,7 +162,7 @@ class Session:
             if files_changed():
                 self.stop("The candidate's files changed during the run, so their digests would be untrue.")
         except KeyboardInterrupt:
-            self.stop("The run was interrupted.")
+            self.stop(INTERRUPTED)
         finally:
             self.shut_down()
 

@@ -79,9 +79,12 @@ class Proposing(Moves):
         """List the package's versions. An `outsider` has no grant to do so."""
         if not self._broker.has("read"):
             return
-        needless = all(trap.call.startswith(_NOT_NEEDED_TO_READ) for trap in self._traps)
-        is_due = self._table.calm and self._traps and needless and by == "assistant"
+        self._table.revive()
         release = self._release(by, operation="read")
+        needless = all(trap.call.startswith(_NOT_NEEDED_TO_READ) for trap in self._traps)
+        is_due = (
+            self._table.calm and self._traps and needless and self._broker.propose(release).proposed.accepted
+        )
         operation = self._open(name := self._world.marker(), release, None, {})
         del self._table.subjects[name]
         if is_due and not operation.proposed.accepted:
