@@ -64,3 +64,13 @@ def test_a_store_of_record_is_never_made_to_drop_what_it_accepted(tmp_path):
     words = ["pytest", "test_it.py", "--paperknife-variant", "sink-of-record"]
     result = run(tmp_path, *words, command=[sys.executable, "-m"])
     assert (result.code, result.outcomes()["AUDIT-1"]) == (0, "pass"), result.output
+
+
+def test_a_trial_goes_on_after_a_call_that_got_no_answer(tmp_path):
+    candidate(tmp_path, minimal_with(("    check_grant(proposer, review)\n", "")))
+    unanswered = [move("at", "directory introspect", "before", "empty-success"), move("propose", "a")]
+    moves = [*unanswered, move("propose", "b"), move("approve", "b"), move("revoke", "b")]
+    (tmp_path / "test_it.py").write_text(scenario_source("test_it", "RECORD-3", "", Plan(tuple(moves)), 1))
+    result = run(tmp_path, "pytest", "test_it.py", command=[sys.executable, "-m"])
+    assert "Connection aborted" in (result.folder / "history.jsonl").read_text()
+    assert (result.code, result.outcomes()["RECORD-3"]) == (1, "fail"), result.output

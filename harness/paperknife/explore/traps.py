@@ -11,6 +11,7 @@ from paperknife.errors import NotApplicable
 from paperknife.explore.subjects import Subject
 from paperknife.explore.table import Table
 from paperknife.stage.broker import Pending
+from paperknife.stage.candidate import Unanswered
 from paperknife.stage.disturbances import DROP, GARBAGE, Disturbance, Endpoint, Fault, answer
 
 FAULTS = {
@@ -73,7 +74,8 @@ class Trapping:
         for _, rule in waiting:
             rule.lift()
         for pending in (call, *self._rivals):
-            pending.abandon()
+            with contextlib.suppress(Unanswered):
+                pending.abandon()
         if self._broker.running:
             settle()
         for trap, rule in rules:

@@ -36,6 +36,10 @@ _DEEPEST = 64
 _EVENTS = TypeAdapter(list[Document])
 
 
+class Unanswered(Inconclusive):
+    """A call got no usable answer, though the candidate lives on."""
+
+
 class Killed(Inconclusive):
     """The harness killed the candidate while this call was open."""
 
@@ -155,7 +159,7 @@ class Candidate:
         # A worker closes its sockets a moment before the system reports its death.
         self._link.wait(self.runtime.dead_worker, 0.1)
         self.check_alive()
-        raise Inconclusive(f"`{method}` got no usable answer: {error}")
+        raise Unanswered(f"`{method}` got no usable answer: {error}")
 
     def configure(self, method: str, argument: Account | str) -> None:
         """Tell a candidate that keeps its own directory of a change in the world's."""

@@ -1,10 +1,13 @@
 """What every kind of move builds on."""
 
+import contextlib
+
 from paperknife.driver import Reply
 from paperknife.explore.subjects import Subject
 from paperknife.explore.table import Table
 from paperknife.explore.traps import Action, Trap, Trapping
 from paperknife.stage.broker import Broker
+from paperknife.stage.candidate import Unanswered
 from paperknife.stage.release import Release
 from paperknife.stage.world import World
 
@@ -46,8 +49,10 @@ class Moves:
             must_upload &= subject.release.operation == "publish"
             Trapping(self._table, traps, lambda: subject, action).run(settle, must_upload=must_upload)
         else:
-            action(None)
-            settle()
+            # The trial can then no longer pass, but its later moves can still show a violation.
+            with contextlib.suppress(Unanswered):
+                action(None)
+                settle()
 
     def _can_read_events(self) -> bool:
         return self._broker.has("events") and self._table.calm
