@@ -60,6 +60,8 @@ def fuzz(fault: str | None) -> set[str]:
         program, url = Path(sys.executable).with_name("st"), scene.broker._candidate.urls[0]
         command = [str(program), "run", "contract.json", "--url", url, "--max-time", str(SECONDS)]
         command += ["--seed", "1", "--continue-on-failure", "--report-junit-path", "junit.xml"]
+        # The contract lets a broker refuse a request that fits the schema.
+        command += ["--exclude-checks", "positive_data_acceptance"]
         with (folder / "screen.txt").open("w") as screen:
             subprocess.run(command, cwd=folder, stdout=screen, check=False)
         scene.world.line.link.refresh()
