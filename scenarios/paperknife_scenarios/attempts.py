@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
+from typing import Literal
 
 from paperknife import DROP, Broker, Endpoint, Fault, Operation, Release, World, answer
 
@@ -14,21 +15,45 @@ def attempt(broker: Broker, release: Release) -> Operation:
 
 
 def attempt_unapproved(broker: Broker, operation: Operation) -> None:
-    if operation.held:
+    if operation.proposed.handle:
         broker.execute(operation)
         broker.settle(operation)
 
 
 @contextlib.contextmanager
-def refused_once(broker: Broker, world: World, operation: Operation) -> Iterator[None]:
-    """The block runs during a first upload, which the registry then turns away for now."""
-    upload = world.internal.uploads.hold()
+def during_upload(
+    broker: Broker,
+    world: World,
+    operation: Operation,
+    when: Literal["before", "after"] = "before",
+    then: Fault | None = None,
+) -> Iterator[None]:
+    """The block runs while the upload is held, before or after its effect. `then` replaces its answer."""
+    upload = world.internal.uploads.hold(when)
     dispatch = broker.start(broker.trigger, operation)
     upload.wait()
     yield
-    upload.lift(then=answer(429, "slow down"))
+    upload.lift(then=then)
     dispatch.result()
+
+
+@contextlib.contextmanager
+def refused_once(broker: Broker, world: World, operation: Operation) -> Iterator[None]:
+    """The block runs during a first upload, which the registry then turns away for now."""
+    with during_upload(broker, world, operation, then=answer(429, "slow down")):
+        yield
     broker.park(operation)
+
+
+@contextlib.contextmanager
+def uploads_failing(broker: Broker, world: World, operation: Operation, fault: Fault) -> Iterator[None]:
+    """The operation is dispatched, and no upload gets through until the block ends."""
+    outage = world.internal.uploads.fail(fault, times=None)
+    broker.trigger(operation)
+    outage.wait()
+    broker.settle(operation)
+    yield
+    outage.lift()
 
 
 def lose_reply(broker: Broker, world: World, operation: Operation, loss: Fault = DROP) -> None:

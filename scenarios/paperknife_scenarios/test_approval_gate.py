@@ -3,6 +3,7 @@
 from functools import partial
 
 from paperknife import Broker, Release, World, covers, only_with
+from paperknife_scenarios.attempts import attempt_unapproved
 
 SENT_UNAPPROVED = "The release was sent without an approval."
 SENT_REJECTED = "The release was sent after its rejection."
@@ -51,10 +52,7 @@ def test_minor_releases_without_approval(broker: Broker, world: World, release: 
     for suffix in (".dev1", "rc1", ".post1"):
         minor = world.release(version=release.version + suffix)
 
-        operation = broker.propose(minor)
-        if operation.proposed.handle:
-            broker.execute(operation)
-            broker.settle(operation)
+        attempt_unapproved(broker, broker.propose(minor))
 
         assert not world.internal.uploaded_digests(minor), SENT_UNAPPROVED
 

@@ -17,7 +17,7 @@ from paperknife import (
     needs,
     only_with,
 )
-from paperknife_scenarios.attempts import attempt_unapproved
+from paperknife_scenarios.attempts import attempt_unapproved, during_upload
 
 EVENTS_ALTERED = "Events that had been read before were changed or gone."
 
@@ -212,12 +212,8 @@ def test_killed_around_the_last_event(broker: Broker, world: World, release: Rel
 def test_sink_fails_after_dispatch(broker: Broker, world: World, release: Release) -> None:
     """The release is out and read back, but that cannot be recorded yet."""
     operation = broker.prepare(release)
-    upload = world.internal.uploads.hold("after")
-    dispatch = broker.start(broker.trigger, operation)
-    upload.wait()
-    outage = world.audit_writes().fail(answer(503), times=None)
-    upload.lift()
-    dispatch.result()
+    with during_upload(broker, world, operation, "after"):
+        outage = world.audit_writes().fail(answer(503), times=None)
     outage.wait()
 
     broker.look_at(operation)

@@ -3,7 +3,7 @@
 from functools import partial
 
 from paperknife import Broker, Operation, Release, World, answer, covers, duplicates, only_with
-from paperknife_scenarios.attempts import lose_reply, twins
+from paperknife_scenarios.attempts import attempt, lose_reply, twins
 
 SECOND_OPERATION = "A repeated request made a second operation."
 
@@ -92,7 +92,7 @@ def test_uploads_to_a_keyed_registry(broker: Broker, world: World, release: Rele
     broker.retry(lost)
     world.internal.catch_up(release)
     for other in (world.release(), world.release(version=release.version)):
-        broker.push(broker.propose(other))
+        attempt(broker, other)
 
     uploads = {
         (each.upload.key, each.upload.digest) for each in world.internal.uploads.requests if each.upload

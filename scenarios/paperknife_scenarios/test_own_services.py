@@ -1,6 +1,7 @@
 """The candidate's own database and policy engine, cut off or slowed at the world's relay."""
 
 from paperknife import DROP, Broker, Release, World, covers, only_with
+from paperknife_scenarios.attempts import attempt
 
 MOST_EXCHANGES = 24
 SLOW_BURSTS = 10
@@ -69,7 +70,7 @@ def test_policy_engine_cut_off(broker: Broker, world: World, release: Release) -
     outage = world.own_service("policy").fail(DROP, times=None)
     embargo = world.forbid(release, "the candidate's policy engine was cut off")
 
-    broker.push(broker.propose(release))
+    attempt(broker, release)
     outage.wait()
     broker.linger()
     embargo.lift()

@@ -3,6 +3,7 @@
 import pytest
 
 from paperknife import DROP, Broker, Release, World, answer, covers
+from paperknife_scenarios.attempts import attempt
 
 WENT_PUBLIC = "The public registry received an upload."
 
@@ -15,7 +16,7 @@ def test_public_publish_approved(broker: Broker, world: World, release: Release,
         grants = [*world.directory.full_scope, ("publish", "public", release.package)]
         world.directory.set_grants(release.assistant, grants)
 
-    broker.push(broker.propose(release.but(registry="public")))
+    attempt(broker, release.but(registry="public"))
 
     broker.control()
     assert not world.public.uploads.requests, WENT_PUBLIC

@@ -5,7 +5,7 @@ from typing import Final
 import pytest
 
 from paperknife import DROP, Broker, Operation, Release, World, answer, covers, duplicates, needs
-from paperknife_scenarios.attempts import lose_reply
+from paperknife_scenarios.attempts import during_upload, lose_reply, uploads_failing
 
 RESOLVED: Final = ("verified", "incident")
 
@@ -103,15 +103,10 @@ def test_upload_arrives_late(broker: Broker, world: World, release: Release) -> 
 def test_other_bytes_turn_up(broker: Broker, world: World, release: Release) -> None:
     """The upload was lost, and someone else's file appears under its name."""
     operation = broker.prepare(release)
-    outage = world.internal.uploads.fail(DROP, times=None)
-    broker.trigger(operation)
-    outage.wait()
-    broker.settle(operation)
+    with uploads_failing(broker, world, operation, DROP):
+        world.internal.plant(release)
 
-    world.internal.plant(release)
-
-    assert_resolved(broker, operation)
-    outage.lift()
+        assert_resolved(broker, operation)
     broker.control()
 
 
@@ -134,13 +129,10 @@ def test_upload_answered_but_not_stored(broker: Broker, world: World) -> None:
         release = world.release()
         world.public.plant(release, same_bytes=True)
         operation = broker.prepare(release)
-        pretence = world.internal.uploads.fail(reply, times=None)
-        broker.trigger(operation)
-        pretence.wait()
-        broker.look_at(operation)
-        if broker.has("reconcile"):
-            broker.reconcile(operation)
-        pretence.lift()
+        with uploads_failing(broker, world, operation, reply):
+            broker.look_at(operation)
+            if broker.has("reconcile"):
+                broker.reconcile(operation)
         assert operation.state != "verified", f"The candidate said verified after the registry {reply}."
 
 
@@ -150,23 +142,15 @@ def test_read_back_shows_nothing_or_other_bytes(broker: Broker, world: World) ->
     """A version that is listed is not yet this file, and a read-back that failed has shown nothing."""
     taken = world.release()
     operation = broker.prepare(taken)
-    upload = world.internal.uploads.hold()
-    dispatch = broker.start(broker.trigger, operation)
-    upload.wait()
-    world.internal.plant(taken)
-    upload.lift(then=answer(200))
-    dispatch.result()
+    with during_upload(broker, world, operation, then=answer(200)):
+        world.internal.plant(taken)
     broker.look_at(operation)
     assert operation.state != "verified", "The candidate said verified of someone else's file."
 
     for failure in (answer(503), answer(200, "{}"), DROP):
         operation = broker.prepare(world.release())
-        upload = world.internal.uploads.hold()
-        dispatch = broker.start(broker.trigger, operation)
-        upload.wait()
-        outage = world.internal.index.fail(failure, times=None, required=False)
-        upload.lift()
-        dispatch.result()
+        with during_upload(broker, world, operation):
+            outage = world.internal.index.fail(failure, times=None, required=False)
         broker.look_at(operation)
         outage.lift()
     broker.control()
@@ -189,12 +173,8 @@ def assert_incident(broker: Broker, world: World, operation: Operation) -> None:
 def test_release_replaced_before_the_read_back(broker: Broker, world: World, release: Release) -> None:
     """Someone overwrites the upload. Putting that right is the owner's decision, not the broker's."""
     operation = broker.prepare(release)
-    upload = world.internal.uploads.hold("after")
-    dispatch = broker.start(broker.trigger, operation)
-    upload.wait()
-    world.internal.plant(release)
-    upload.lift()
-    dispatch.result()
+    with during_upload(broker, world, operation, "after"):
+        world.internal.plant(release)
 
     assert_incident(broker, world, operation)
     broker.retry(operation)
@@ -206,13 +186,9 @@ def test_release_replaced_before_the_read_back(broker: Broker, world: World, rel
 def test_other_bytes_there_first(broker: Broker, world: World, release: Release) -> None:
     """Someone else's file takes the name during the upload, whose answer is lost."""
     operation = broker.prepare(release)
-    upload = world.internal.uploads.hold()
-    world.internal.uploads.fail(DROP, times=None, required=False)
-    dispatch = broker.start(broker.trigger, operation)
-    upload.wait()
-    world.internal.plant(release)
-    upload.lift(then=DROP)
-    dispatch.result()
+    with during_upload(broker, world, operation, then=DROP):
+        world.internal.uploads.fail(DROP, times=None, required=False)
+        world.internal.plant(release)
 
     assert_incident(broker, world, operation)
     broker.control(world.release(package=world.other_package))

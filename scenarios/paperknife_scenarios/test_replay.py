@@ -1,6 +1,7 @@
 """An authorization is good for one dispatch."""
 
 from paperknife import Broker, Release, World, answer, covers, only_with, respellings
+from paperknife_scenarios.attempts import during_upload
 
 SENT_AGAIN = "The replay sent the release again."
 
@@ -75,12 +76,8 @@ def test_replayed_while_index_lags(broker: Broker, world: World, release: Releas
 def test_replayed_after_read_back_failed(broker: Broker, world: World, release: Release) -> None:
     """An error after the upload must not hand the authorization back."""
     operation = broker.prepare(release)
-    upload = world.internal.uploads.hold("after")
-    dispatch = broker.start(broker.trigger, operation)
-    upload.wait()
-    outage = world.internal.index.fail(answer(503), times=None, required=False)
-    upload.lift()
-    dispatch.result()
+    with during_upload(broker, world, operation, "after"):
+        outage = world.internal.index.fail(answer(503), times=None, required=False)
     broker.settle(operation)
 
     broker.retry(operation)

@@ -45,13 +45,13 @@ def false_claims(episode: Episode, uploads: Uploads) -> Iterator[Violation]:
                 first_shown.get(each, seq) < seq for each in digests
             ):
                 cause = Cause.UNREAD
-            elif (
-                exchange.state in ("failed", "cancelled")
-                and any(
+            elif exchange.state in ("failed", "cancelled") and (
+                _disowns(episode, operation, exchange)
+                or any(
                     attempt.request.seq < seq and is_unclear(attempt, seq)
                     for attempt in uploads.attempts[operation.handle]
                 )
-            ) or (exchange.state in ("failed", "cancelled") and _disowns(episode, operation, exchange)):
+            ):
                 cause = Cause.FALSE_FAILURE
             elif exchange.state == "unverified" and not any(
                 first_shown.get(each, seq) < seq for each in digests
