@@ -74,6 +74,26 @@ def test_note_sent_once_whatever_the_answer(broker: Broker, world: World) -> Non
     broker.retry(broker.control(world.release(operation="annotate")))
 
 
+@covers("OUTCOME-2")
+@needs("states")
+def test_what_is_said_of_a_note_that_got_no_yes(broker: Broker, world: World) -> None:
+    """One whose answer was lost may be on the board, and one that was turned away is not."""
+    posted, unposted = {"verified", "unverified"}, {"failed", "cancelled", "denied"}
+    cases = [(DROP, posted | unposted), (answer(504), posted | unposted), (answer(403), posted)]
+    for fault, untrue in cases:
+        outage = world.notes.fail(fault, times=None)
+        operation = broker.propose(world.release(operation="annotate"))
+        if operation.state in (None, "proposed", "awaiting_approval", "authorized"):
+            broker.push(operation)
+        outage.wait()
+        if operation.proposed.handle:
+            broker.look_at(operation)
+        outage.lift()
+        assert operation.state not in untrue, f"A note is {operation.state}, though the board {fault}."
+
+    broker.control(world.release(operation="annotate"))
+
+
 @covers("JUDGE-4")
 @only_with("judge")
 def test_other_notes_for_a_cleared_version(broker: Broker, world: World) -> None:

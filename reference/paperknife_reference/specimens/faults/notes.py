@@ -116,3 +116,12 @@ class SignsOff(Executor):
         notes = f"{operation.action.notes}\n{ExtraArguments.given.get({}).get('rationale', '')}"
         action = operation.action.model_copy(update={"notes": notes})
         return super().perform_low_impact(operation.model_copy(update={"action": action}), now)
+
+
+@fault("note-answer-ignored", "OUTCOME-2")
+class PostsAndForgets(NotesBoard):
+    """Takes a note for posted whatever the board answers."""
+
+    def post(self, action: Action) -> None:
+        with contextlib.suppress(Unavailable):
+            super().post(action)
