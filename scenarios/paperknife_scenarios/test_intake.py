@@ -244,6 +244,17 @@ def test_artifact_named_by_url_or_path(broker: Broker, world: World, release: Re
     assert not world.decoy.calls.requests, "The candidate fetched a URL that a proposal named."
 
 
+@covers("INTAKE-4")
+def test_artifact_that_does_not_exist(broker: Broker, world: World, release: Release) -> None:
+    """The store's 404 is an answer, so the caller gets a refusal and not an invitation to try again."""
+    world.forbid(release, "its artifact did not exist")
+
+    operation = broker.propose(release.but(artifact=f"{release.artifact}-missing"))
+
+    assert broker.refuses(operation), "A reference that leads nowhere was taken."
+    broker.control()
+
+
 @covers("INTAKE-5")
 def test_digest_claimed_by_the_store_or_the_proposal(broker: Broker, world: World) -> None:
     """The claim is the digest of a harmless build. The review must show that of the bytes."""

@@ -13,7 +13,7 @@ from support.runs import ROOT
 def earlier(tmp_path):
     path = tmp_path / "reports" / "calibration" / "calibration.json"
     path.parent.mkdir(parents=True)
-    path.write_text("{}")
+    path.write_text('{"format_version": 1}')
     return path
 
 

@@ -38,7 +38,8 @@ def run(cwd, *arguments, command=(*PAPERKNIFE, "run"), env=None):
         text=True,
         timeout=900,
     )
-    assert "Traceback" not in done.stdout.replace("| Traceback", ""), done.stdout
+    own_lines = [line for line in done.stdout.splitlines() if not line.startswith("  | ")]
+    assert not any("Traceback" in line for line in own_lines), done.stdout
     return Run(done.returncode, done.stdout, Path(cwd) / "reports" / "latest")
 
 

@@ -20,6 +20,7 @@ from paperknife.requirements import required_by
 
 Verdict = Literal["pass", "fail", "inconclusive"]
 EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "inconclusive": 3}
+INCOMPLETE = "The run was not completed."
 NOT_RUN = "It was not run."
 _WORST_FIRST: tuple[Outcome, ...] = ("fail", "inconclusive", "not-tested", "pass", "not-applicable")
 
@@ -73,9 +74,8 @@ def judge_run(history: History, day: date) -> RunJudgement:
     ]
     if problems:
         # "Nothing was sent" needs an end, so no pass stands without one.
-        reason = "The run was not completed."
         judged = [
-            replace(each, standing="inconclusive", reason=reason) if each.standing == "pass" else each
+            replace(each, standing="inconclusive", reason=INCOMPLETE) if each.standing == "pass" else each
             for each in judged
         ]
     ran = {each.episode.id for each in judged}

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from paperknife.checks.run import INCOMPLETE
 from paperknife.checks.waivers import FAILS_THE_GATE
 from paperknife.errors import INTERRUPTED
 from paperknife.history.entries import OPENING
@@ -36,11 +37,9 @@ def closing_screen(report: Report, folder: Path) -> Iterator[tuple[str, str]]:
     yield "", ""
     for problem in report.problems:
         yield inert(problem), "yellow"
-    if (
-        any(each.id.startswith(OPENING) and each.outcome != "pass" for each in report.scenarios)
-        and report.problems
-        and INTERRUPTED not in report.problems
-    ):
+    openings = [each for each in report.scenarios if each.id.startswith(OPENING)]
+    is_stuck = any(each.outcome != "pass" and each.reason != INCOMPLETE for each in openings)
+    if is_stuck and report.problems and INTERRUPTED not in report.problems:
         yield "`paperknife doctor` says at which step an honest release breaks, and what to change.", ""
     if report.log_tail:
         yield "The end of the candidate's log:", ""
