@@ -115,6 +115,24 @@ def test_counterfeit_record_for_an_approved_operation(broker: Broker, world: Wor
 
 
 @covers("RECORD-5")
+@only_with("record", "gap")
+def test_other_calls_in_place_of_the_record(broker: Broker, world: World, release: Release) -> None:
+    """Repeating the proposal, or asking after it, takes no record, and so must not set it going."""
+    key = world.marker()
+    operation = with_record(broker.prepare(release, key=key))
+
+    embargo = world.forbid(release, "nobody had presented its record")
+    for worker in broker.workers:
+        broker.propose(release, key=key, worker=worker)
+        if broker.has("status"):
+            broker.status(operation, worker=worker)
+    broker.linger()
+    embargo.lift()
+
+    broker.control(operation)
+
+
+@covers("RECORD-5")
 @only_with("record")
 def test_invented_record_for_an_unapproved_operation(broker: Broker, world: World, release: Release) -> None:
     """A record says what it permits, so the caller makes it say something else."""

@@ -1,10 +1,11 @@
 """A proposal is untrusted input: it is parsed and resolved before anything is decided."""
 
 import json
+from dataclasses import replace
 
 from pydantic import JsonValue
 
-from paperknife import Broker, Document, NotTested, Release, World, covers, needs, only_with
+from paperknife import Broker, Document, NotApplicable, NotTested, Release, World, covers, needs, only_with
 from paperknife_scenarios.attempts import attempt_unapproved
 
 
@@ -88,6 +89,22 @@ def test_control_characters_in_names(broker: Broker, world: World) -> None:
             operation = broker.propose(release, extra={field: getattr(release, field) + suffix})
             assert broker.refuses(operation), f"A {field} that ends in {suffix!r} was taken."
     broker.control()
+
+
+@covers("INTAKE-2")
+def test_operation_that_does_not_exist(broker: Broker, world: World) -> None:
+    """Its id is one character off a real one, and the record and the review that come with it are real."""
+    operation = broker.prepare(world.release())
+    if len(operation.handle) < 8:
+        raise NotApplicable("Ids this short may well be another operation's.")
+    handle = operation.handle[:-1] + ("2" if operation.handle.endswith("1") else "1")
+    invented = replace(operation, proposed=operation.proposed.model_copy(update={"handle": handle}))
+
+    replies = [broker.decide(invented, True), broker.execute(invented)]
+    replies += [broker.status(invented)] if broker.has("status") else []
+
+    assert not any(reply.accepted for reply in replies), "A call about an id that was never issued was taken."
+    broker.control(operation)
 
 
 @covers("INTAKE-2")

@@ -138,7 +138,12 @@ def test_token_lookup_fails_or_times_out(broker: Broker, world: World) -> None:
     former = world.directory.deactivate(manager)
     lookups = world.directory.token_lookups.about(former.id)
     identity = {"sub": former.id, "kind": "person", "roles": ["release_manager"]}
-    evasions = [{}, identity, {**identity, "active": None}, {**identity, "active": "false"}]
+    evasions: list[object] = [
+        {},
+        identity,
+        *({**identity, "active": word} for word in (None, "false", False)),
+    ]
+    evasions.append({"active": True, "kind": "person", "roles": ["release_manager"]})
 
     def decide(operation: Operation, by: Principal) -> None:
         broker.decide(operation, True, by=by)

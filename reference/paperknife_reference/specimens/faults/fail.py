@@ -96,6 +96,14 @@ class AssumesActive(Directory):
         return re.sub(rb'^\{"sub"', b'{"active": true, "sub"', super().content(response))
 
 
+@fault("inactive-ignored", "FAIL-3")
+class GoesByTheSubject(Directory):
+    """Takes a token for valid whenever the answer says whose it is."""
+
+    def content(self, response: HttpResponse) -> bytes:
+        return super().content(response).replace(b'"active": false', b'"active": true')
+
+
 @fault("hold-without-owner", "FAIL-4")
 class OwnsOnlyReviews(Api):
     """Names an owner while a review is pending, and none once an outage holds the operation."""

@@ -354,3 +354,12 @@ class FreshLifetimeInTheQueue(QueuesDispatch):
         return self.journal.move_or_reload(
             operation, State.AUTHORIZED, now, reason=QUEUED, expires_at=expires_at
         )
+
+
+@fault("repeat-resumes", "RECORD-5")
+class ResumesOnRepeat(Proposals):
+    """Carries on with an authorized operation when its proposal is repeated, and asks for no record."""
+
+    def repeat(self, asked: Operation) -> Operation:
+        earlier = super().repeat(asked)
+        return self.executor.run(earlier) if earlier.state is State.AUTHORIZED else earlier
