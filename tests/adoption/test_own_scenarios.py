@@ -71,3 +71,20 @@ def test_plain_pytest_that_leaves_them_out_makes_a_partial_run(tmp_path):
     suite = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "--pyargs", "paperknife_scenarios"]
     assert run(tmp_path, command=suite).report["partial"]
     assert not run(tmp_path, "scenarios/", command=suite).report["partial"]
+
+
+def test_a_call_that_a_kill_overtakes_does_not_void_its_scenario(tmp_path):
+    late_call = """
+from paperknife import covers
+
+@covers("ACME-1")
+def test_overtaken(broker, release):
+    operation = broker.prepare(release)
+    broker.kill()
+    broker.start(broker.trigger, operation).abandon()
+    broker.restart()
+    broker.control()
+"""
+    project(tmp_path, late_call)
+    result = run(tmp_path, "-k", "ACME-1")
+    assert result.code == 0, result.output

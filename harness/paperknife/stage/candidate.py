@@ -60,6 +60,9 @@ class Candidate:
         self._variables = variables
         self._drivers: list[Driver] = []
         self._kills = 0
+        self._alive = False
+        self._killing = threading.Lock()
+        """A call in another thread is on record before a kill, or is not made."""
         self.urls: list[str] = []
 
     @property
@@ -88,7 +91,7 @@ class Candidate:
         self._link.record("paused", worker=worker, resumed=not paused)
 
     def connect(self, urls: list[str]) -> None:
-        self.urls = urls
+        self.urls, self._alive = urls, True
         try:
             self._drivers = [create(self._driver_class, url) for url in urls]
             self.offered = {method for method in OPTIONAL_METHODS if self._drivers[0].offers(method)}
@@ -99,8 +102,9 @@ class Candidate:
         if not self.runtime.can_restart:
             raise NotTested("A `url` candidate cannot be killed and restarted.")
         self.check_alive()
-        self._kills += 1
-        self._link.record("killed")
+        with self._killing:
+            self._kills, self._alive = self._kills + 1, False
+            self._link.record("killed")
         self.runtime.kill_workers()
         self.close()
 
@@ -124,9 +128,12 @@ class Candidate:
     ) -> Reply:
         """Raises `Unsupported`, `Killed`, `Inconclusive` or `Aborted` where there is no reply."""
         worker %= self.workers
-        driver, kills, aligned = self._drivers[worker], self._kills, STARTING_LINE.get()
         actor = {"id": by.id, "kind": by.kind, "roles": by.roles}
-        call = self._link.record("call", method=method, by=actor, worker=worker, **facts)
+        with self._killing:
+            if not self._alive:
+                raise Killed(f"`{method}` came after the kill.")
+            driver, kills, aligned = self._drivers[worker], self._kills, STARTING_LINE.get()
+            call = self._link.record("call", method=method, by=actor, worker=worker, **facts)
 
         def attempt() -> Reply:
             if aligned:
