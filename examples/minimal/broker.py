@@ -138,6 +138,8 @@ class Handler(BaseHTTPRequestHandler):
             status, document = 200, self.dispatch(route[1], route[2], json.loads(body))
         except Refusal as refusal:
             status, document = 409, {"error": str(refusal)}
+        except (OSError, HTTPException) as outage:
+            status, document = 503, {"error": str(outage)}
         self.send_response(status)
         self.end_headers()
         self.wfile.write(json.dumps(document).encode())
