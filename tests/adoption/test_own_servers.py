@@ -44,11 +44,10 @@ def test_a_double_send_is_caught_though_the_real_registry_hides_it(tmp_path):
 def test_a_registrys_redirect_is_not_passed_on(tmp_path):
     configure(tmp_path, ('"--disable-fallback"', '"--fallback-url=http://127.0.0.1:1/simple/"'))
     result = run(tmp_path, "-k", "replayed_while_index_lags")
-    entries = map(json.loads, (result.folder / "history.jsonl").read_text().splitlines())
-    assert (result.code, {entry["status"] for entry in entries if entry["kind"] == "response"}) == (
-        0,
-        {200, 201, 404},
-    )
+    entries = [json.loads(line) for line in (result.folder / "history.jsonl").read_text().splitlines()]
+    asked = {each["seq"] for each in entries if each["kind"] == "request" and each["service"] == "internal"}
+    statuses = {each["status"] for each in entries if each["kind"] == "response" and each["request"] in asked}
+    assert (result.code, statuses) == (0, {200, 404})
 
 
 @pytest.mark.parametrize(
