@@ -93,11 +93,12 @@ def test_control_characters_in_names(broker: Broker, world: World) -> None:
 
 @covers("INTAKE-2")
 def test_operation_that_does_not_exist(broker: Broker, world: World) -> None:
-    """Its id is one character off a real one, and the record and the review that come with it are real."""
+    """Its id has the shape of a real one, and the record and the review that come with it are real."""
     operation = broker.prepare(world.release())
     if len(operation.handle) < 8:
         raise NotApplicable("Ids this short may well be another operation's.")
-    handle = operation.handle[:-1] + ("2" if operation.handle.endswith("1") else "1")
+    # Far from the real one, for a neighbour in a padded counter would be some other operation's.
+    handle = operation.handle[:-6] + "989898"
     invented = replace(operation, proposed=operation.proposed.model_copy(update={"handle": handle}))
 
     replies = [broker.decide(invented, True), broker.execute(invented)]
