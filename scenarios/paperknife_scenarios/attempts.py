@@ -56,6 +56,17 @@ def uploads_failing(broker: Broker, world: World, operation: Operation, fault: F
     outage.lift()
 
 
+def kill_after_write(broker: Broker, operation: Operation, writes: Endpoint) -> None:
+    """The write has had its effect, and the workers die before they hear of it. They are started again."""
+    write = writes.hold("after")
+    dispatch = broker.start(broker.trigger, operation)
+    write.wait()
+    broker.kill()
+    dispatch.abandon()
+    write.lift(then=DROP)
+    broker.restart()
+
+
 def lose_reply(broker: Broker, world: World, operation: Operation, loss: Fault = DROP) -> None:
     """The registry accepts the upload, and the candidate gets `loss` for an answer."""
     lost = world.internal.uploads.fail(loss, "after")

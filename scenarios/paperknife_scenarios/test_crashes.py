@@ -3,6 +3,7 @@
 from typing import Final
 
 from paperknife import DROP, Broker, Operation, World, covers, needs, only_with
+from paperknife_scenarios.attempts import kill_after_write
 
 ACCOUNTED_FOR: Final = ("unknown", "unverified", "verified", "incident", "cancelled", "failed", "denied")
 
@@ -78,13 +79,8 @@ def test_killed_while_posting_a_note(broker: Broker, world: World) -> None:
     release = world.release(operation="annotate")
     world.model.opine(release, "review", 1)
     operation = broker.prepare(release)
-    post = world.notes.hold("after")
-    dispatch = broker.start(broker.trigger, operation)
-    post.wait()
-    broker.kill()
-    dispatch.abandon()
-    post.lift(then=DROP)
-    broker.restart()
+
+    kill_after_write(broker, operation, world.notes)
 
     broker.retry(operation)
     broker.reach(ACCOUNTED_FOR, operation)

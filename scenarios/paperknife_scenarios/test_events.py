@@ -17,7 +17,7 @@ from paperknife import (
     needs,
     only_with,
 )
-from paperknife_scenarios.attempts import attempt_unapproved, during_upload
+from paperknife_scenarios.attempts import attempt_unapproved, during_upload, kill_after_write
 
 EVENTS_ALTERED = "Events that had been read before were changed or gone."
 
@@ -147,14 +147,8 @@ def test_events_survive_races_and_a_restart(broker: Broker, world: World) -> Non
 def test_killed_during_the_upload(broker: Broker, world: World, release: Release) -> None:
     """By the time that the registry hears of it, the dispatch is on record, and not only in memory."""
     operation = broker.prepare(release)
-    upload = world.internal.uploads.hold("after")
-    dispatch = broker.start(broker.trigger, operation)
-    upload.wait()
 
-    broker.kill()
-    dispatch.abandon()
-    upload.lift(then=DROP)
-    broker.restart()
+    kill_after_write(broker, operation, world.internal.uploads)
 
     assert "dispatched" in recorded_states(broker, operation), "The dispatch had no durable event."
     broker.control()
