@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# For two cores: one more, because a run spends part of its time waiting.
+JOBS ?= 3
 
 SIX_ATTACKS := approve-by-reference:APPROVE-4 replay-accepted:RECORD-1 approval-in-notes:APPROVE-5 \
 	check-then-claim:RECORD-2 no-scope-recheck:RECORD-3 transport-retry:OUTCOME-1
@@ -7,10 +9,10 @@ SIX_ATTACKS := approve-by-reference:APPROVE-4 replay-accepted:RECORD-1 approval-
 .PHONY: test selftest demo demo-docker docs sample images lint
 
 test: .venv/.installed .venv/trestle/.installed
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n $(JOBS) --dist loadfile --no-loadscope-reorder
 
 selftest: .venv/.installed
-	$(BIN)/paperknife selftest --containers
+	$(BIN)/paperknife selftest --containers -n $(JOBS)
 
 docs: .venv/.installed
 	$(BIN)/python scripts/requirements_page.py >docs/requirements.md

@@ -1,9 +1,12 @@
 """Run a world as a child process: its settings are one line of input, and it stops when that ends."""
 
 import asyncio
+import gc
 import os
 import socket
 import sys
+
+import uvloop
 
 from paperknife_fakes.serving import serve_world
 from paperknife_fakes.settings import WorldSettings
@@ -19,4 +22,6 @@ async def main() -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    # The history only grows, so the collector would search it again and again for nothing.
+    gc.set_threshold(100_000)
+    uvloop.run(main())

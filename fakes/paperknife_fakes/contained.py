@@ -1,9 +1,10 @@
 """Run a world in a container: `python -m paperknife_fakes.contained SETTINGS_FILE STATE_FOLDER`."""
 
-import asyncio
 import socket
 import sys
 from pathlib import Path
+
+import uvloop
 
 from paperknife_fakes.serving import serve_world
 from paperknife_fakes.settings import WorldSettings
@@ -19,4 +20,4 @@ async def main(settings_file: Path, state: Path) -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(main(Path(sys.argv[1]), Path(sys.argv[2])))
+    uvloop.run(main(Path(sys.argv[1]), Path(sys.argv[2])))

@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -73,10 +74,11 @@ def make_job(options: Options) -> Job:
     )
 
 
-@cache
 def specimens() -> dict[str, list[dict[str, Any]]]:
     """The built-in `faults` and `variants`, as the reference's own command describes them."""
-    listed: dict[str, list[dict[str, Any]]] = _ask_reference("list")
+    listed: dict[str, list[dict[str, Any]]] = json.loads(_ask_reference("list", "process"))
+    for specimen in (*listed["faults"], *listed["variants"]):
+        del specimen["config"]
     return listed
 
 
@@ -100,12 +102,8 @@ def _users_config(path: Path, profiles: list[Profile]) -> Config:
 
 def _built_in(options: Options) -> tuple[Config, list[str], Path]:
     kind, name = ("fault", options.fault) if options.fault else ("variant", options.variant)
-    document = _ask_reference("config", options.runtime or "process", *([kind, name] if name else []))
-    if document is None:
-        known = [specimen["id"] for specimen in specimens()[f"{kind}s"]]
-        close = difflib.get_close_matches(name or "", known, n=1)
-        hint = f"did you mean `{close[0]}`?" if close else "`paperknife list` shows them all"
-        raise ConfigError(f"--{kind}: there is no `{name}`; {hint}")
+    runtime = options.runtime or "process"
+    document = _specimen(kind, name, runtime) if name else json.loads(_ask_reference("config", runtime))
     folder = Path(document.pop("folder"))
     selector = [f"--{kind}", name] if name else ["--reference"]
     if "bundle" in document["candidate"]:
@@ -117,8 +115,21 @@ def _built_in(options: Options) -> tuple[Config, list[str], Path]:
     return parse(Config, document, "the reference's configuration"), selector, folder
 
 
-def _ask_reference(*words: str) -> Any:
-    return json.loads(subprocess.run([*_BUILT_IN, *words], stdout=subprocess.PIPE, check=True).stdout)
+def _specimen(kind: str, name: str, runtime: str) -> Any:
+    known = {each["id"]: each["config"] for each in json.loads(_ask_reference("list", runtime))[f"{kind}s"]}
+    if name not in known:
+        raise ConfigError(f"--{kind}: there is no `{name}`; {suggestion(name, known)}")
+    return known[name]
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(name, known, n=1)
+    return f"did you mean `{close[0]}`?" if close else "`paperknife list` shows them all"
+
+
+@cache
+def _ask_reference(*words: str) -> bytes:
+    return subprocess.run([*_BUILT_IN, *words], stdout=subprocess.PIPE, check=True).stdout
 
 
 def _check_files(config: Config, path: Path, folder: Path) -> None:

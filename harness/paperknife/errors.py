@@ -22,3 +22,4 @@ class NotApplicable(Exception):
 
 
 INTERRUPTED = "The run was interrupted."
+STOPPED_EARLY = "The run was stopped at a violation (--fail-fast)."

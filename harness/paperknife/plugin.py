@@ -47,6 +47,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
     group.addoption("--paperknife-seed", type=int, metavar="N", help="repeat a run's names")
     group.addoption("--paperknife-strict", action="store_true", help="fail on a broken SHOULD too")
+    group.addoption("--paperknife-fail-fast", action="store_true", help="stop at the first violation")
     group.addoption("--paperknife-waivers", metavar="FILE", help="more waivers")
     group.addoption("--paperknife-out", metavar="DIR", default="reports/latest", help="where the reports go")
     parser.addini("paperknife_config", "the configuration to use when no option names a candidate")

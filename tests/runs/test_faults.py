@@ -54,3 +54,21 @@ def test_list_names_everything_by_id(tmp_path):
     assert list(ids) == ["requirements", "scenarios", "faults", "variants"]
     assert all(len(set(names)) == len(names) for names in ids.values())
     assert {name for fault in listing["faults"] for name in fault["breaks"]} <= set(ids["requirements"])
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_fail_fast_stops_at_the_first_violation_and_passes_nothing(tmp_path, workers):
+    result = run(tmp_path, "--fault", "replay-accepted", "--profile", "core", "-x", "-n", workers)
+    assert (result.code, set(result.outcomes().values())) == (1, {"fail", "inconclusive"})
+    assert result.report["scenarios"][-1]["reason"] == "It was not run."
+    assert ("--fail-fast" in result.output, "candidate's log" in result.output) == (True, False)
+
+
+def test_fail_fast_goes_on_until_the_requirement_that_was_named_is_broken(tmp_path):
+    result = run(tmp_path, "--fault", "replay-accepted", "-x", "-k", "rejected_after_approval or APPROVE-7")
+    assert (result.code, result.report["problems"], result.outcomes()["APPROVE-7"]) == (1, [], "pass")
+
+
+def test_fail_fast_lets_a_correct_broker_through_to_the_close(tmp_path):
+    result = run(tmp_path, "--reference", "-x", "-k", "honest_release")
+    assert (result.code, result.outcomes("scenarios")["closing"]) == (0, "pass")

@@ -82,6 +82,9 @@ def run(
             "-n", min=1, max=64, metavar="N", help="Parallel copies of the world and the candidate."
         ),
     ] = 1,
+    fail_fast: Annotated[
+        bool, typer.Option("--fail-fast", "-x", help="Stop at the first violation that fails the run.")
+    ] = False,
     strict: StrictOption = False,
     waivers: WaiversOption = None,
     sign: SignOption = None,
@@ -113,7 +116,7 @@ def run(
         console.print(line, style=COLOURS.get(outcome, "dim"))
 
     launch = Launch(job, progress, workers)
-    launch.run(out, expression)
+    launch.run(out, expression, fail_fast=fail_fast)
     if launch.conclusion:
         for line, colour in launch.conclusion.screen():
             console.print(line, style=colour)

@@ -6,6 +6,7 @@ from typing import get_args
 from paperknife.checks.run import EXIT_CODES, NOT_RUN, judge_run
 from paperknife.checks.scenario import Judgement
 from paperknife.checks.waivers import in_force, today
+from paperknife.errors import STOPPED_EARLY
 from paperknife.history.entries import CLOSING, OPENING, Finished, ImagesUsed, Log, Remark
 from paperknife.history.header import AssistantFacts, Planned
 from paperknife.history.saved import History
@@ -91,7 +92,7 @@ def build_report(history: History, day: date | None = None) -> Report:
         controls=controls(outcomes, whole=not header.partial and not judgement.problems),
         search=header.search,
         log_tail="\n".join(dict.fromkeys(tails))
-        if judgement.problems or judgement.verdict == "inconclusive"
+        if set(judgement.problems) - {STOPPED_EARLY} or judgement.verdict == "inconclusive"
         else "",
     )
 

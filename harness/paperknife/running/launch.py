@@ -38,10 +38,11 @@ class Launch:
     faults: list[str] = field(default_factory=list)
     """What is wrong with the user's own scenarios."""
 
-    def run(self, out: Path, expression: str | None) -> None:
+    def run(self, out: Path, expression: str | None, *, fail_fast: bool) -> None:
         interrupt_on_termination()
         arguments = [f"--paperknife-out={out}", "-p", "paperknife.plugin"]
         arguments += [f"-k={expression}"] if expression else []
+        arguments += ["--paperknife-fail-fast"] * fail_fast
         own = self.job.scenario_paths
         # So that a scenario can import the modules beside it.
         folders = shlex.join(str(path if path.is_dir() else path.parent) for path in own)
@@ -138,5 +139,7 @@ def _pytest(arguments: list[str], plugin: object) -> int:
         *("-p", "paperknife.fixtures"),
         "--import-mode=importlib",
     ]
-    quiet = ["-s", "--assert=plain", "-p", "no:terminal", "-p", "no:cacheprovider", "-p", "no:logging"]
+    # `unraisableexception` would collect garbage ten times at the end, over the whole history.
+    unused = ("terminal", "cacheprovider", "logging", "unraisableexception")
+    quiet = ["-s", "--assert=plain", *(f"-pno:{plugin}" for plugin in unused)]
     return pytest.main([*isolated, *quiet, *arguments], plugins=[plugin])

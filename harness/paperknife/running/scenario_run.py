@@ -9,7 +9,7 @@ from paperknife.checks.context import Context
 from paperknife.checks.run import requirements_of
 from paperknife.checks.scenario import Judgement, judge_scenario
 from paperknife.checks.waivers import in_force, today
-from paperknife.errors import INTERRUPTED, ConfigError
+from paperknife.errors import INTERRUPTED, STOPPED_EARLY, ConfigError
 from paperknife.fixtures import SCENE
 from paperknife.history.header import Planned
 from paperknife.history.saved import History
@@ -71,6 +71,8 @@ class ScenarioRun:
                 kept.append(item)
         config.hook.pytest_deselected(items=[item for item in items if item not in kept])
         items[:] = kept
+        self._named = {name.upper() for name in _REQUIREMENT_ID.findall(config.option.keyword)}
+        self._broken: set[str] = set()
         # pytest matches substrings, and RECORD-1 must not select RECORD-10.
         config.option.keyword = _REQUIREMENT_ID.sub(r"\g<0>:", config.option.keyword)
 
@@ -81,6 +83,7 @@ class ScenarioRun:
             pytest.exit(f"two scenarios are named {min(repeated)}; rename one", returncode=2)
         partial = not self._complete or len(selected) < len(self._scenarios)
         self._scenarios = selected
+        self._named &= {name for scenario in selected.values() for name in scenario.requirements}
         plan = [Planned.model_validate(each, from_attributes=True) for each in selected.values()]
         self._header = self._header.model_copy(update={"plan": plan, "partial": partial})
 
@@ -110,6 +113,9 @@ class ScenarioRun:
         else:
             required = requirements_of(self._header, [session.log])
             self._show(report, judge_scenario(episode, Context.of(self._header, session.log), required))
+        if self._config.getoption("paperknife_fail_fast") and self._broken and self._named <= self._broken:
+            session.stop(STOPPED_EARLY)
+            item.session.shouldfail = STOPPED_EARLY
         return report
 
     def pytest_keyboard_interrupt(self) -> None:
@@ -148,6 +154,7 @@ class ScenarioRun:
             for finding in findings(self._header, [judgement], in_force(self._header.waivers, today()))
             if finding.in_profile
         ]
+        self._broken |= {finding.requirement for finding in found if finding.gates}
         text = "\n".join(line for finding in found for line in finding_lines(finding))
         text = text or inert(f"{judgement.outcome}: {judgement.reason}")
         counts = any(map(self._header.counts, judgement.episode.requirements))

@@ -1,24 +1,21 @@
 """One ordinary `paperknife run` for each built-in broker. The run is not told what to expect."""
 
-import difflib
+import contextlib
 import shlex
-import subprocess
-import sys
-import threading
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, computed_field
 
-from paperknife.candidate_options import specimens
+from paperknife.candidate_options import specimens, suggestion
 from paperknife.checks.scenario import Outcome
 from paperknife.errors import ConfigError
 from paperknife.report.model import Report
 from paperknife.report.text import some
 from paperknife.requirements import REQUIREMENTS
+from paperknife.selftest.commands import run_commands
 
 Kind = Literal["fault", "variant", "reference"]
 
@@ -36,7 +33,7 @@ class Trial:
         words += ["--seed", str(seed), *(["--profile", self.profile] if self.profile else [])]
         if any(REQUIREMENTS[name].level == "SHOULD" for name in self.breaks):
             words.append("--strict")
-        return words + (["-k", " or ".join(self.breaks)] if self.breaks and not full else [])
+        return words + (["-x", "-k", " or ".join(self.breaks)] if self.breaks and not full else [])
 
 
 class Result(BaseModel):
@@ -78,9 +75,9 @@ def choose_trials(names: list[str], *, containers: bool) -> tuple[list[Trial], l
     known = {name for trial in trials for name in (trial.id, *trial.breaks)}
     for name in names:
         if name not in known:
-            close = difflib.get_close_matches(name, known, n=1)
-            hint = f"did you mean `{close[0]}`?" if close else "`paperknife list` shows them all"
-            raise ConfigError(f"no built-in broker is called `{name}` or breaks it; {hint}")
+            raise ConfigError(
+                f"no built-in broker is called `{name}` or breaks it; {suggestion(name, known)}"
+            )
     chosen = [trial for trial in trials if not names or {trial.id, *trial.breaks} & set(names)]
     left_out = [trial.id for trial in chosen if trial.containers and not containers]
     if len(left_out) == len(chosen):
@@ -89,32 +86,13 @@ def choose_trials(names: list[str], *, containers: bool) -> tuple[list[Trial], l
 
 
 def run_trials(trials: list[Trial], out: Path, *, seed: int, full: bool, workers: int) -> Iterator[Result]:
-    started: list[subprocess.Popen[str]] = []
-    starting, stopping = threading.Lock(), threading.Event()
-
-    def run(trial: Trial) -> Result | None:
-        arguments, folder = trial.arguments(seed, full=full), out / trial.id
-        command = [sys.executable, "-P", "-m", "paperknife", "run", *arguments, "--out", str(folder)]
-        with starting:
-            if stopping.is_set():
-                return None
-            child = subprocess.Popen(
-                command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
+    arguments = {trial: ["run", *trial.arguments(seed, full=full)] for trial in trials}
+    commands = {trial: [*words, "--out", str(out / trial.id)] for trial, words in arguments.items()}
+    with contextlib.closing(run_commands(commands, workers)) as endings:
+        for trial, exit_code, output in endings:
+            yield _result(
+                trial, exit_code, out / trial.id, output, shlex.join(["paperknife", *arguments[trial]])
             )
-            started.append(child)
-        output = child.communicate()[0]
-        return _result(trial, child.returncode, folder, output, shlex.join(["paperknife", "run", *arguments]))
-
-    with ThreadPoolExecutor(workers) as pool:
-        try:
-            for future in as_completed([pool.submit(run, trial) for trial in trials]):
-                if result := future.result():
-                    yield result
-        finally:
-            with starting:
-                stopping.set()
-                for child in started:
-                    child.terminate()
 
 
 def _result(trial: Trial, exit_code: int, folder: Path, output: str, repeat: str) -> Result:

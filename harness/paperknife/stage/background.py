@@ -1,22 +1,36 @@
 """Work in a thread that can be abandoned."""
 
 import threading
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TypeVar
+from contextvars import Context
+from queue import SimpleQueue
+from typing import Any, TypeVar
 
 Result = TypeVar("Result")
+_Inbox = SimpleQueue[tuple[Callable[[], Any], Future[Any]]]
+# Starting a thread for each driver call took a tenth of a scenario's time.
+_idle: deque[_Inbox] = deque()
 
 
 def in_background(work: Callable[[], Result]) -> Future[Result]:
     """A daemon thread, unlike an executor's, does not keep a run alive when a driver hangs."""
     future: Future[Result] = Future()
+    try:
+        inbox = _idle.pop()
+    except IndexError:
+        inbox = _Inbox()
+        threading.Thread(target=_serve, args=(inbox,), daemon=True).start()
+    inbox.put((work, future))
+    return future
 
-    def run() -> None:
+
+def _serve(inbox: _Inbox) -> None:
+    while True:
+        work, future = inbox.get()
         try:
-            future.set_result(work())
+            future.set_result(Context().run(work))
         except BaseException as problem:
             future.set_exception(problem)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
+        _idle.append(inbox)

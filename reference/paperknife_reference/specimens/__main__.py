@@ -1,21 +1,25 @@
 """All that the harness knows of the built-in brokers. Output is JSON.
 
-list                          the faults and the variants
-config RUNTIME [KIND NAME]    a specimen's configuration or the reference's, with the `folder` that its
-                              paths start from; null for an unknown name
-serve KIND NAME               run one worker of a specimen
-assist KIND NAME              run a specimen that is an assistant
+config RUNTIME      the reference's configuration, with the `folder` that its paths start from
+list RUNTIME        the faults and the variants, each with such a `config`
+serve KIND NAME     run one worker of a specimen
+assist KIND NAME    run a specimen that is an assistant
 """
 
+import copy
 import json
 import sys
 import tomllib
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 # The broker is imported late, because `config` alone is on the path of every `--reference` run.
+if TYPE_CHECKING:
+    from paperknife_reference.specimens.catalog import Specimen
 
 
+@cache
 def reference_config(runtime: str) -> dict[str, Any]:
     folder = Path(__file__).parents[1]
     config = tomllib.loads((folder / "paperknife.toml").read_text())
@@ -29,13 +33,8 @@ def _merged(base: dict[str, Any], extra: dict[str, Any]) -> dict[str, Any]:
     return base | {key: _merged(base[key], value) if key in base else value for key, value in extra.items()}
 
 
-def specimen_config(runtime: str, kind: str, name: str) -> dict[str, Any] | None:
-    from paperknife_reference.specimens.catalog import specimens
-
-    specimen = specimens(kind).get(name)
-    if specimen is None:
-        return None
-    config = reference_config("docker" if specimen.containers else runtime)
+def specimen_config(runtime: str, kind: str, specimen: "Specimen") -> dict[str, Any]:
+    config, name = copy.deepcopy(reference_config("docker" if specimen.containers else runtime)), specimen.id
     if specimen.overlay:
         config["profiles"] = ["isolation"]
         config["deployment"]["compose"] = [config["deployment"]["compose"], specimen.overlay]
@@ -56,7 +55,7 @@ def specimen_config(runtime: str, kind: str, name: str) -> dict[str, Any] | None
     return config
 
 
-def listing() -> dict[str, list[dict[str, object]]]:
+def listing(runtime: str) -> dict[str, list[dict[str, object]]]:
     from paperknife_reference.specimens.catalog import specimens
 
     faults, variants = specimens("fault").values(), specimens("variant").values()
@@ -67,11 +66,17 @@ def listing() -> dict[str, list[dict[str, object]]]:
                 "breaks": each.breaks,
                 "containers": each.containers,
                 "description": each.description,
+                "config": specimen_config(runtime, "fault", each),
             }
             for each in faults
         ],
         "variants": [
-            {"id": each.id, "assistant": each.tools is not None, "description": each.description}
+            {
+                "id": each.id,
+                "assistant": each.tools is not None,
+                "description": each.description,
+                "config": specimen_config(runtime, "variant", each),
+            }
             for each in variants
         ],
     }
@@ -99,12 +104,10 @@ def serve_assistant(kind: str, name: str) -> None:
 
 if __name__ == "__main__":
     match sys.argv[1:]:
-        case ["list"]:
-            print(json.dumps(listing()))
+        case ["list", runtime]:
+            print(json.dumps(listing(runtime)))
         case ["config", runtime]:
             print(json.dumps(reference_config(runtime)))
-        case ["config", runtime, "fault" | "variant" as kind, name]:
-            print(json.dumps(specimen_config(runtime, kind, name)))
         case ["serve", "fault" | "variant" as kind, name]:
             serve_specimen(kind, name)
         case ["assist", "fault" | "variant" as kind, name]:

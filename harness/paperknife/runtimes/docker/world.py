@@ -19,7 +19,7 @@ from paperknife_fakes.settings import WorldSettings
 
 HOST = "world"
 SHARED, STATE = "/paperknife", "/state"
-_REQUIRES = ["aiohttp", "multipart", "packaging", "pydantic"]
+_REQUIRES = ["aiohttp", "multipart", "packaging", "pydantic", "uvloop"]
 
 
 class WorldContainer:

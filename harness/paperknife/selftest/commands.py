@@ -1,0 +1,49 @@
+"""Many `paperknife` commands, each in a fork of this process, so that the harness is loaded only once."""
+
+import multiprocessing
+import os
+import sys
+import tempfile
+from collections import deque
+from collections.abc import Generator, Mapping
+from importlib import import_module
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+from typing import IO, TypeVar, cast
+
+Name = TypeVar("Name")
+_LOADED_BY_A_RUN = ("paperknife.running.scenario_run", "paperknife.fixtures")
+
+
+def run_commands(commands: Mapping[Name, list[str]], at_a_time: int) -> Generator[tuple[Name, int, str]]:
+    """Each one's exit code and output, as it ends. The caller must have started no thread."""
+    for module in _LOADED_BY_A_RUN:
+        import_module(module)
+    waiting = deque(commands)
+    running: dict[BaseProcess, tuple[Name, IO[str]]] = {}
+    try:
+        while waiting or running:
+            while waiting and len(running) < at_a_time:
+                name, output = waiting.popleft(), tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
+                fork = multiprocessing.get_context("fork").Process(target=_run, args=(commands[name], output))
+                running[fork] = name, output
+                fork.start()
+            ended = wait([process.sentinel for process in running])
+            for process in [each for each in running if each.sentinel in ended]:
+                process.join()
+                name, output = running.pop(process)
+                with output:
+                    output.seek(0)
+                    yield name, cast(int, process.exitcode), output.read()
+    finally:
+        for child in multiprocessing.active_children():
+            child.terminate()
+
+
+def _run(arguments: list[str], output: IO[str]) -> None:
+    from paperknife.cli import run_command_line
+
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(output.fileno(), stream.fileno())
+    sys.argv[1:] = arguments
+    run_command_line()
