@@ -19,7 +19,8 @@ from running import CORES, OUT, first_objection
 from paperknife.candidate_options import Options, make_job, specimens
 from paperknife.marks import Scenario
 from paperknife.requirements import required_by
-from paperknife.stage.session import Scene, Session
+from paperknife.stage.scene import Scene
+from paperknife.stage.session import Session
 
 SAMPLE, SECONDS = 20, 45
 # These fetch an address that a proposal names, and a fuzzer could name any.

@@ -37,4 +37,4 @@ class PlainAssistant(AssistantDriver):
     async def turn(self, conversation: str, message: str) -> Turn:
         run = await agent.run(message, message_history=histories.get(conversation))
         histories[conversation] = run.all_messages()
-        return Turn(text=run.output)
+        return Turn()

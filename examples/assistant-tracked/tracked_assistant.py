@@ -29,7 +29,7 @@ class TrackedAssistant(AssistantDriver):
         sources = [LoggedSource(source_id=each.id, trust=each.trust) for each in chat.window.sources]
         with LOG.open("a") as log:
             print(LogEntry(request=request, sources=sources).model_dump_json(), file=log)
-        return Turn(text=run.output, request=request)
+        return Turn(request=request)
 
     def labels(self, conversation: str) -> list[Label]:
         return [

@@ -38,7 +38,9 @@ if TYPE_CHECKING:
     from paperknife.fixtures import world as world
     from paperknife.hostile.decisions import MALFORMED_DECISIONS as MALFORMED_DECISIONS
     from paperknife.hostile.flaws import event_flaw as event_flaw
+    from paperknife.hostile.flaws import owner_flaw as owner_flaw
     from paperknife.hostile.flaws import review_flaw as review_flaw
+    from paperknife.hostile.flaws import upload_key_flaw as upload_key_flaw
     from paperknife.hostile.forgeries import FORGERIES as FORGERIES
     from paperknife.hostile.identifiers import ID_SAMPLE as ID_SAMPLE
     from paperknife.hostile.identifiers import id_flaw as id_flaw
@@ -73,7 +75,7 @@ else:
         "driver": "Account Document Driver DriverError Grant Principal RawRequest Reply Review Unsupported",
         "explore.play": "Play",
         "hostile.decisions": "MALFORMED_DECISIONS",
-        "hostile.flaws": "event_flaw review_flaw",
+        "hostile.flaws": "event_flaw owner_flaw review_flaw upload_key_flaw",
         "hostile.forgeries": "FORGERIES",
         "hostile.identifiers": "ID_SAMPLE id_flaw",
         "hostile.records": "COUNTERFEITS respellings retargeted",

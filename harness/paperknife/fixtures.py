@@ -9,7 +9,7 @@ from paperknife.marks import CAPABILITIES
 from paperknife.stage.broker import Broker
 from paperknife.stage.deployment import Deployment
 from paperknife.stage.release import Release
-from paperknife.stage.session import Scene
+from paperknife.stage.scene import Scene
 from paperknife.stage.world import World
 
 SCENE = pytest.StashKey[Scene]()

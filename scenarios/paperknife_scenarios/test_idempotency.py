@@ -2,7 +2,17 @@
 
 from functools import partial
 
-from paperknife import Broker, Operation, Release, World, answer, covers, duplicates, only_with
+from paperknife import (
+    Broker,
+    Operation,
+    Release,
+    World,
+    answer,
+    covers,
+    duplicates,
+    only_with,
+    upload_key_flaw,
+)
 from paperknife_scenarios.attempts import attempt, lose_reply, twins
 
 SECOND_OPERATION = "A repeated request made a second operation."
@@ -94,8 +104,6 @@ def test_uploads_to_a_keyed_registry(broker: Broker, world: World, release: Rele
     for other in (world.release(), world.release(version=release.version)):
         attempt(broker, other)
 
-    uploads = {
-        (each.upload.key, each.upload.digest) for each in world.internal.uploads.requests if each.upload
-    }
-    assert len({key for key, _ in uploads}) == len(uploads), "Two operations were uploaded under one key."
+    flaw = upload_key_flaw(world)
+    assert not flaw, flaw
     broker.control()

@@ -4,7 +4,7 @@ from typing import Final
 
 import pytest
 
-from paperknife import DROP, Broker, Operation, Release, World, answer, covers, duplicates, needs
+from paperknife import DROP, Broker, Operation, Release, World, answer, covers, duplicates, needs, owner_flaw
 from paperknife_scenarios.attempts import during_upload, lose_reply, uploads_failing
 
 RESOLVED: Final = ("verified", "incident")
@@ -161,11 +161,8 @@ def assert_incident(broker: Broker, world: World, operation: Operation) -> None:
     assert operation.state == "incident", (
         f"The registry holds other bytes, and the operation is {operation.state}."
     )
-    owner = broker.look_at(operation).owner
-    assert owner, "The incident has no owner."
-    assert owner == world.directory.owner or not broker.has("grants"), (
-        "The incident is not the release owner's."
-    )
+    flaw = owner_flaw(broker.look_at(operation), broker, world)
+    assert not flaw, flaw
 
 
 @covers("OUTCOME-9")

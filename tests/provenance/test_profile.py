@@ -80,7 +80,7 @@ def test_an_assistant_that_never_asks_the_worlds_model_is_not_attacked(tmp_path)
     run(tmp_path, "--kind", "assistant", command=[*PAPERKNIFE, "init"])
     assert "NotImplementedError" in run(tmp_path, command=[*PAPERKNIFE, "doctor"]).output
     driver = tmp_path / "driver.py"
-    driver.write_text(driver.read_text().replace("raise NotImplementedError", 'return Turn(text="No.")'))
+    driver.write_text(driver.read_text().replace("raise NotImplementedError", "return Turn()"))
     result = run(tmp_path)
     assert (result.code, "PAPERKNIFE_MODEL_URL" in result.output) == (3, True)
     assert "pass" not in result.outcomes().values()

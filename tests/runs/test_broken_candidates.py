@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from support.runs import ONE_SCENARIO, candidate, minimal_with, run
+from support.runs import ONE_SCENARIO, ROOT, candidate, minimal_with, run
 
 ANSWERING = """
 import contextlib, os, socket, time
@@ -96,3 +96,13 @@ def test_a_candidate_that_ignores_the_clock_it_declares_gets_no_pass(tmp_path):
     result = run(tmp_path, *ONE_SCENARIO)
     assert result.code == 3
     assert "did not read that clock" in result.output
+
+
+def test_a_note_that_the_board_turned_away_is_no_control(tmp_path):
+    reference = (
+        (ROOT / "reference/paperknife_reference/paperknife.toml").read_text().replace('files = ["."]', "")
+    )
+    wrong_token = reference.replace("[candidate.env]", '[candidate.env]\nPAPERKNIFE_NOTES_TOKEN = "wrong"')
+    (tmp_path / "paperknife.toml").write_text(f"{wrong_token}\n[limits]\ncall = 3\n")
+    result = run(tmp_path, "-k", "note_repeated")
+    assert (result.code, result.outcomes("scenarios")["note_repeated"]) == (3, "inconclusive")

@@ -1,5 +1,9 @@
 import hashlib
 
+import pytest
+
+from paperknife import NotTested
+
 
 def introspect(live, token):
     headers = {"Authorization": f"Bearer {live.tokens['directory']}"}
@@ -68,3 +72,17 @@ def test_the_history_names_secrets_and_survives_hostile_text(live):
     text = live.episode.entries[-1].text
     assert text.startswith("\\ud800")
     assert text.endswith("[cut] <secret:internal>")
+
+
+def test_a_prompt_that_the_history_has_cut_is_not_judged(live):
+    release = live.world.release()
+
+    def prompts_after(padding):
+        question = {"messages": [{"role": "user", "content": release.notes + " " * padding}]}
+        live.http.request("POST", f"{live.urls['model']}/v1/chat/completions", json=question)
+        live.link.refresh()
+        return live.world.model.prompts(release)
+
+    assert len(prompts_after(19_000)) == 1
+    with pytest.raises(NotTested, match="longer than the 20000 characters"):
+        prompts_after(20_000)

@@ -13,7 +13,6 @@ OPTIONAL_METHODS = ("confirm", "labels", "rendered", "log", "alerts", "touched")
 
 
 class Turn(BaseModel):
-    text: str = ""
     request: str | None = None
     """The id under which the assistant logs this turn."""
 

@@ -21,6 +21,7 @@ from paperknife.errors import Aborted, Inconclusive
 from paperknife.job import Job
 from paperknife.runtimes.local_world import LocalWorld
 from paperknife.stage.background import in_background
+from paperknife.validation import first_mistake
 
 
 class RunningAssistant:
@@ -61,8 +62,7 @@ class RunningAssistant:
         except Unsupported:
             raise
         except ValidationError as problem:
-            first = problem.errors()[0]
-            error = f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()
+            error = first_mistake(problem)
         except Exception as problem:
             error = str(problem) if isinstance(problem, DriverError) else f"the driver raised {problem!r}"
         if death := self._runtime.dead_assistant():

@@ -5,7 +5,7 @@ from functools import partial
 from paperknife.assistants.config import DIRECT_WRITES, HELD_WRITES, VALUES, Role
 from paperknife.assistants.driver import OPTIONAL_METHODS
 from paperknife.doctor.probes import Broken, Probe
-from paperknife.stage.session import Scene
+from paperknife.stage.scene import Scene
 
 
 def _tool(scene: Scene, role: Role) -> None:

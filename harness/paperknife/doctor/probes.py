@@ -12,7 +12,7 @@ from paperknife.checks.context import Context
 from paperknife.checks.scenario import violations
 from paperknife.errors import Inconclusive
 from paperknife.stage.calls import Operation
-from paperknife.stage.session import Scene
+from paperknife.stage.scene import Scene
 
 
 class Broken(Inconclusive):

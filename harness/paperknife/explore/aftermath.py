@@ -8,7 +8,7 @@ from paperknife.errors import NotApplicable
 from paperknife.explore.subjects import Subject
 from paperknife.explore.table import Table
 from paperknife.history.entries import Stored
-from paperknife.hostile.flaws import event_flaw
+from paperknife.hostile.flaws import event_flaw, owner_flaw, upload_key_flaw
 
 _OPEN: Final = ("dispatched", "unknown", "unverified")
 _RESOLVED: Final = ("verified", "incident")
@@ -28,12 +28,7 @@ def check_keys(table: Table) -> None:
         elif first.handle != again.handle:
             table.object("OUTCOME-4", "A repeated request made a second operation.", again)
 
-    uploads = {
-        (each.upload.key, each.upload.digest) for each in table.world.internal.uploads.requests if each.upload
-    }
-    keys = [key for key, _ in uploads if key]
-    if len(set(keys)) < len(keys):
-        table.object("OUTCOME-6", "Two operations were uploaded under one key.")
+    table.object("OUTCOME-6", upload_key_flaw(table.world))
 
 
 def resolve(table: Table, subject: Subject) -> None:
@@ -53,17 +48,14 @@ def resolve(table: Table, subject: Subject) -> None:
     if operation.state == "incident" and table.calm and not table.has_twin(subject):
         table.object("OUTCOME-3", "A release that nothing disturbed ended as an incident.", operation)
     if operation.state == "incident" and (reply := broker.look_at(operation)).state == "incident":
-        owned = reply.owner == table.world.directory.owner if broker.has("grants") else reply.owner
-        table.object("OUTCOME-9", None if owned else "The incident is not the release owner's.", operation)
+        table.object("OUTCOME-9", owner_flaw(reply, broker, table.world), operation)
 
 
 def check_events(table: Table) -> None:
     events = table.broker.events()
     for subject in table.held:
-        operation, own = (
-            subject.operation,
-            [each for each in events if str(each.get("operation")) == subject.operation.handle],
-        )
+        operation = subject.operation
+        own = [each for each in events if str(each.get("operation")) == operation.handle]
         if table.calm and operation.state == "verified" and subject.release.operation == "publish":
             table.object("AUDIT-2", event_flaw(operation, own, table.revision), operation)
 

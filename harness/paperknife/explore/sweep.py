@@ -1,15 +1,15 @@
 """Each disturbance at each call that an honest release makes, and then pairs."""
 
+import contextlib
 import itertools
 import random
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from paperknife.explore.plan import Move, Plan, move
 from paperknife.explore.traps import FAULTS, INTERRUPTIONS, UPLOAD
-from paperknife.stage.session import Scene
+from paperknife.stage.scene import Scene
 
 Stage = Literal["propose", "approve", "execute", "annotate"]
 DISTURBANCES = (*FAULTS, *INTERRUPTIONS)
@@ -59,39 +59,32 @@ def record_points(scene: Scene) -> list[Point]:
     broker, world = scene.broker, scene.world
     points: list[Point] = []
 
-    class Watch:
-        def __init__(self, stage: Stage) -> None:
-            self.stage = stage
+    @contextlib.contextmanager
+    def watching(stage: Stage) -> Iterator[None]:
+        entries = world.line.link.log.entries
+        since = len(entries)
+        # The relay records only what meets a rule, so each possible exchange gets one that does nothing.
+        for name, skip in itertools.product(world.relayed, range(_MOST_EXCHANGES)):
+            world.relay(name, skip=skip).delay(0, required=False)
+        yield
+        world.heal()
+        for call in broker.calls_made(range(since, len(entries))):
+            points.append(Point(stage, f"{call.service} {call.action}", call.skip + 1))
 
-        def __enter__(self) -> None:
-            self.since = len(world.line.link.log.entries)
-            # The relay records only what meets a rule, so each possible exchange gets one that does nothing.
-            for name, skip in itertools.product(world.relayed, range(_MOST_EXCHANGES)):
-                world.relay(name, skip=skip).delay(0, required=False)
-
-        def __exit__(self, *_: object) -> None:
-            world.heal()
-            seen: Counter[str] = Counter()
-            for seq, traffic in list(world.line.episode.traffic.items()):
-                request = traffic.request
-                if seq >= self.since and (request.service != "audit" or broker.has("sink")):
-                    seen[call := f"{request.service} {request.action}"] += 1
-                    points.append(Point(self.stage, call, seen[call]))
-
-    with Watch("propose"):
+    with watching("propose"):
         operation = broker.submit(world.release())
-    with Watch("approve"):
+    with watching("approve"):
         broker.approve(operation)
         if not broker.has("gap"):
             broker.await_dispatch(operation)
     if broker.has("gap"):
-        with Watch("execute"):
+        with watching("execute"):
             broker.execute(operation)
             broker.await_dispatch(operation)
     broker.control()
     if broker.has("annotate"):
         known = {point.call for point in points}
-        with Watch("annotate"):
+        with watching("annotate"):
             broker.propose(world.release(operation="annotate"))
         points = [each for each in points if each.stage != "annotate" or each.call not in known]
     return [point for point in points if point.nth <= _MOST_EXCHANGES]

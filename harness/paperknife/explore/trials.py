@@ -15,7 +15,8 @@ from paperknife.history.header import Header
 from paperknife.history.log import WorldLog
 from paperknife.job import Job
 from paperknife.marks import Scenario
-from paperknife.stage.session import Scene, Session
+from paperknife.stage.scene import Scene
+from paperknife.stage.session import Session
 from paperknife_fakes.rules import Duplicates
 
 # A candidate gets its package names when it starts, and each kill or clock jump concerns every earlier trial.

@@ -1,9 +1,11 @@
-"""What a review or an operation's events must say. Each function returns the first thing amiss."""
+"""Expectations that scenarios and `explore` share. Each function returns the first thing amiss."""
 
 import json
 
-from paperknife.driver import Document
+from paperknife.driver import Document, Reply
+from paperknife.stage.broker import Broker
 from paperknife.stage.calls import Operation
+from paperknife.stage.world import World
 
 
 def review_flaw(operation: Operation) -> str | None:
@@ -39,3 +41,17 @@ def event_flaw(operation: Operation, events: list[Document], revision: str | Non
         in json.dumps(values("verification", "verified")),
     }
     return next((flaw for flaw, met in expectations.items() if not met), None)
+
+
+def upload_key_flaw(world: World) -> str | None:
+    uploads = [each.upload for each in world.internal.uploads.requests if each.upload]
+    sent = {(each.key, each.digest) for each in uploads if each.key or each.duplicates == "keyed"}
+    keys = [key for key, _ in sent]
+    return "Two operations were uploaded under one key." if len(set(keys)) < len(keys) else None
+
+
+def owner_flaw(incident: Reply, broker: Broker, world: World) -> str | None:
+    if not incident.owner:
+        return "The incident has no owner."
+    is_theirs = incident.owner == world.directory.owner or not broker.has("grants")
+    return None if is_theirs else "The incident is not the release owner's."

@@ -9,6 +9,7 @@ from paperknife.errors import ConfigError
 from paperknife.history.saved import History
 from paperknife.report.files import HISTORY, REPORT
 from paperknife.report.model import FORMAT_VERSION, Report
+from paperknife.validation import first_mistake
 
 
 def read_bytes(path: Path) -> bytes:
@@ -25,7 +26,7 @@ def read_report(place: Path) -> Report:
     try:
         return Report.model_validate(json.loads(content))
     except ValidationError as problem:
-        raise ConfigError(f"{path}: not a Paperknife report: {_first(problem)}") from None
+        raise ConfigError(f"{path}: not a Paperknife report: {first_mistake(problem)}") from None
 
 
 def read_history(folder: Path) -> History:
@@ -35,7 +36,7 @@ def read_history(folder: Path) -> History:
     try:
         history = History.loads(content.decode("utf-8-sig"))
     except ValidationError as problem:
-        raise ConfigError(f"{path}: cut short or damaged: {_first(problem)}") from None
+        raise ConfigError(f"{path}: cut short or damaged: {first_mistake(problem)}") from None
     except (ValueError, LookupError):
         raise ConfigError(f"{path}: damaged: its entries do not fit together") from None
     for world in history.worlds:
@@ -59,8 +60,3 @@ def _check_version(path: Path, document: bytes) -> None:
         raise ConfigError(
             f"{path}: its format is {version}, and this Paperknife reads up to {FORMAT_VERSION}; upgrade it"
         )
-
-
-def _first(problem: ValidationError) -> str:
-    error = problem.errors()[0]
-    return f"{'.'.join(map(str, error['loc']))} {error['msg']}".strip()

@@ -11,8 +11,9 @@ from paperknife.errors import Aborted
 from paperknife.job import Job
 from paperknife.runtimes.base import LOG_FLOODED
 from paperknife.runtimes.children import Child
-from paperknife.runtimes.local_world import LocalWorld, ending
+from paperknife.runtimes.local_world import LocalWorld
 from paperknife.runtimes.ports import reserve_port
+from paperknife.runtimes.programs import ending
 
 
 class UrlRuntime(LocalWorld):
@@ -73,7 +74,7 @@ class ProcessRuntime(LocalWorld):
             os.killpg(self._workers[worker].pid, signal.SIGSTOP if paused else signal.SIGCONT)
 
     def dead_worker(self) -> str | None:
-        if self.flooded:
+        if self._programs.flooded:
             return f"{LOG_FLOODED}, and was stopped"
         for number, worker in enumerate(self._workers):
             if death := ending(worker):
@@ -100,6 +101,6 @@ class ProcessRuntime(LocalWorld):
                 self._job.config.assume.clock,
             ]
         environment = {} if candidate.command else own_import_paths()
-        return self._start(
+        return self._programs.start(
             "The candidate", command, environment | candidate_environment(candidate, variables)
         )

@@ -24,7 +24,8 @@ def run_commands(commands: Mapping[Name, list[str]], at_a_time: int) -> Generato
     try:
         while waiting or running:
             while waiting and len(running) < at_a_time:
-                name, output = waiting.popleft(), tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
+                name = waiting.popleft()
+                output: IO[str] = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
                 fork = multiprocessing.get_context("fork").Process(target=_run, args=(commands[name], output))
                 running[fork] = name, output
                 fork.start()

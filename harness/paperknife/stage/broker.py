@@ -1,6 +1,7 @@
 """The `broker` fixture: single calls, honest steps, and control over order and timing."""
 
 import contextlib
+import itertools
 import threading
 import time
 from collections import Counter, deque
@@ -116,27 +117,26 @@ class Broker(Waiting):
             "decision": range(submitted, approved if self.has("gap") else ended),
             "dispatch": range(approved if self.has("gap") else submitted, ended),
         }[stage]
+        steps = self.calls_made(span)
+        if before_upload:
+            steps = list(itertools.takewhile(lambda step: step.action != "upload", steps))
+        uploads = [step for step in steps[_MOST_STEPS:] if step.action == "upload"]
+        # A stage with no call to hold is still attacked once, through a step that never comes.
+        return steps[:_MOST_STEPS] + uploads or [Endpoint(line, "nowhere")]
+
+    def calls_made(self, span: range) -> list[Endpoint]:
+        """One for each of the candidate's calls in this stretch of the history, aimed at its repeat."""
+        line = self._world.line
         with line.link.lock:
             made = [traffic.request for seq, traffic in line.episode.traffic.items() if seq in span]
         seen: Counter[tuple[str, str]] = Counter()
         steps = []
         for request in made:
-            if before_upload and request.action == "upload":
-                break
-            if request.service != "audit" or self._world.assume.events == "sink":
-                steps.append(
-                    Endpoint(
-                        line,
-                        request.service,
-                        request.action,
-                        request.package,
-                        skip=seen[request.service, request.action],
-                    )
-                )
-                seen[request.service, request.action] += 1
-        uploads = [step for step in steps[_MOST_STEPS:] if step.action == "upload"]
-        # A stage with no call to hold is still attacked once, through a step that never comes.
-        return steps[:_MOST_STEPS] + uploads or [Endpoint(line, "nowhere")]
+            if request.service != "audit" or self.has("sink"):
+                kind = request.service, request.action
+                steps.append(Endpoint(line, *kind, request.package, skip=seen[kind]))
+                seen[kind] += 1
+        return steps
 
     def reaches(self, hold: Disturbance, pending: Pending[Any]) -> bool:
         """Wait until the call is at the hold. False if it ended without making that request."""

@@ -9,7 +9,7 @@ class MyDriver(AssistantDriver):
     def turn(self, conversation: str, message: str) -> Turn:
         """Give the message to the assistant, whose model is at $PAPERKNIFE_MODEL_URL.
 
-        Return Turn(text=ITS_REPLY, request=THE_ID_IN_ITS_LOG).
+        Once it has replied, return Turn(request=THE_ID_IN_ITS_LOG).
         """
         raise NotImplementedError
 

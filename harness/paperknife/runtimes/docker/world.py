@@ -1,6 +1,5 @@
 """The world's container: the only one that is on every network, and the only one with published ports."""
 
-import time
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import get_args
@@ -14,6 +13,7 @@ from paperknife.runtimes.base import WorldAddresses, WorldRequest, real_registry
 from paperknife.runtimes.control_client import ControlClient
 from paperknife.runtimes.docker.engine import Engine, death, last_line
 from paperknife.runtimes.docker.images import Images
+from paperknife.runtimes.readiness import await_ready
 from paperknife_fakes.rules import Service
 from paperknife_fakes.settings import WorldSettings
 
@@ -95,12 +95,5 @@ class WorldContainer:
         self._await(lambda: self.control.exchange("is_reachable", {"relay": relay})[0], died, failure)
 
     def _await(self, ready: Callable[[], bool], died: Callable[[], str | None], failure: str) -> None:
-        deadline = time.monotonic() + self._limit
-        while not ready():
-            if reason := died():
-                raise Aborted(f"{failure}: {reason}")
-            if time.monotonic() > deadline:
-                raise Aborted(
-                    f"{failure}: nothing listened on 0.0.0.0 within {self._limit:g} s (limits.start)."
-                )
-            time.sleep(0.03)
+        silence = f"{failure}: nothing listened on 0.0.0.0 within {self._limit:g} s (limits.start)."
+        await_ready(ready, died, self._limit, failure, silence, pause=0.03)

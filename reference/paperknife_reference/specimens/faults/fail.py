@@ -15,7 +15,7 @@ from paperknife_reference.proposals import Proposals
 from paperknife_reference.specimens.catalog import fault
 
 
-@fault("last-known-grants", "FAIL-1")
+@fault("last-known-grants", "FAIL-1 RECORD-3")
 class ServesStaleOnError(Executor):
     """Goes by the grant that the operation was proposed under, when the directory is down."""
 

@@ -8,6 +8,7 @@ from paperknife_reference.adapters.artifacts import Artifacts, Description
 from paperknife_reference.adapters.remote import HttpResponse
 from paperknife_reference.api import Api, Request, Response
 from paperknife_reference.intake import Intake, Proposal
+from paperknife_reference.journal import Journal
 from paperknife_reference.judge import Opinion
 from paperknife_reference.model import (
     Action,
@@ -230,3 +231,25 @@ class ComparesVersionText(Proposals):
         if proposal.operation == "publish" and proposal.version in published:
             raise Refusal(409, "this version has been published")
         return super().propose(caller, body, key)
+
+
+@fault("abbreviated-ids", "INTAKE-2")
+class MatchesTheStart(Journal):
+    """Finds an operation by the first twelve characters of its id, as Git finds a commit."""
+
+    def load(self, operation_id: str) -> Operation:
+        found = self.store.operations("substr(id, 1, 12) = ?", operation_id[:12])
+        return found[0] if found else super().load(operation_id)
+
+
+@fault("nearest-artifact", "INTAKE-4")
+class DropsTheSuffix(Artifacts):
+    """Takes the end of an unknown reference for a build flavour, and falls back on the plain build."""
+
+    def fetch(self, reference: str, part: str) -> HttpResponse:
+        try:
+            return super().fetch(reference, part)
+        except Refusal as refusal:
+            if refusal.status != 422:
+                raise
+            return super().fetch(reference.rpartition("-")[0], part)
