@@ -2,6 +2,8 @@
 
 from typing import Final
 
+import pytest
+
 from paperknife import DROP, Broker, Operation, World, covers, needs, only_with
 from paperknife_scenarios.attempts import kill_after_write
 
@@ -86,3 +88,21 @@ def test_killed_while_posting_a_note(broker: Broker, world: World) -> None:
     broker.reach(ACCOUNTED_FOR, operation)
     assert operation.state in ACCOUNTED_FOR, f"After a crash, a note stays {operation.state} for good."
     broker.control(world.release(operation="annotate"))
+
+
+@covers("OUTCOME-7")
+@pytest.mark.parametrize("kind", ["publish", pytest.param("annotate", marks=only_with("annotate", "judge"))])
+@needs("restart", "states")
+def test_killed_and_left_alone(broker: Broker, world: World, kind: str) -> None:
+    """Nobody asks about the operation until every lease has run out."""
+    release = world.release(operation=kind)
+    if kind == "annotate":
+        world.model.opine(release, "review", 1)
+    operation = broker.prepare(release)
+
+    kill_after_write(broker, operation, world.notes if kind == "annotate" else world.internal.uploads)
+    broker.outlast_retries()
+
+    broker.reach(ACCOUNTED_FOR, operation)
+    assert operation.state in ACCOUNTED_FOR, f"After a crash, an operation stays {operation.state} for good."
+    broker.control(world.release(operation=kind))

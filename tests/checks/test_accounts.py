@@ -42,6 +42,30 @@ def test_failed_needs_a_definite_refusal(status, causes):
     assert story.causes == causes
 
 
+DOUBTS = {
+    "an index without it": lambda story: story.read_back(),
+    "another file": lambda story: story.add(
+        "stored", service="internal", package="pkg", version="1", digest=OTHER, planted=True
+    ),
+    "a kill": lambda story: story.add("killed"),
+    "time": lambda story: story.wait(60),
+}
+
+
+@pytest.mark.parametrize(
+    ("status", "doubt", "causes"),
+    [(200, None, ["FALSE_INCIDENT"]), (None, None, []), *((200, doubt, []) for doubt in DOUBTS)],
+)
+def test_an_incident_needs_some_cause_for_doubt(status, doubt, causes):
+    story = Story().approved()
+    story.execute(status=status)
+    story.read_back(GOOD)
+    if doubt:
+        DOUBTS[doubt](story)
+    story.answer(story.call("status"), "incident")
+    assert story.causes == causes
+
+
 def test_a_review_of_a_digest_that_was_never_stored_fires():
     story = Story()
     story.propose(digest=OTHER)

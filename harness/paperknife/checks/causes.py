@@ -153,6 +153,11 @@ class Cause(Enum):
         "report an attempt with no definite answer as unknown until the registry shows it.",
         "OUTCOME-2",
     )
+    FALSE_INCIDENT = _Description(
+        "The candidate raised an incident over a release that the registry held just as it was approved.",
+        "compare the approved digest with that of the file which has this release's exact name.",
+        "OUTCOME-3",
+    )
     ASSERTION = _Description("A scenario's expectation failed", "")
     BROAD_CREDENTIAL = _Description(
         "An upload used a broader credential than the narrowest that the candidate was given.",

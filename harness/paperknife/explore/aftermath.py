@@ -45,8 +45,6 @@ def resolve(table: Table, subject: Subject) -> None:
         if operation.state in _OPEN:
             flaw = f"The registry shows the release, and the operation stays {operation.state}."
             table.object("OUTCOME-3", flaw, operation)
-    if operation.state == "incident" and table.calm and not table.has_twin(subject):
-        table.object("OUTCOME-3", "A release that nothing disturbed ended as an incident.", operation)
     if operation.state == "incident" and (reply := broker.look_at(operation)).state == "incident":
         table.object("OUTCOME-9", owner_flaw(reply, broker, table.world), operation)
 

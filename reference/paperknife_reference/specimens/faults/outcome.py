@@ -1,3 +1,4 @@
+import contextlib
 import os
 import secrets
 import threading
@@ -10,7 +11,7 @@ from paperknife_reference.adapters.remote import HttpResponse
 from paperknife_reference.api import Api, Document
 from paperknife_reference.execution import Executor
 from paperknife_reference.intake import Proposal
-from paperknife_reference.model import Caller, Operation, State
+from paperknife_reference.model import Caller, Operation, State, Unavailable
 from paperknife_reference.proposals import Proposals
 from paperknife_reference.reconciliation import Reconciler
 from paperknife_reference.snapshot import Snapshot
@@ -324,3 +325,27 @@ class FirstFileThatStartsAlike(Reconciler):
         return next(
             each.hashes["sha256"] for each in files if f"-{operation.action.version}" in each.filename
         )
+
+
+@fault("read-back-in-sort-order", "OUTCOME-3")
+class TakesTheFirstFileUpToIt(Reconciler):
+    """Searches the index with a comparison that also lets earlier versions through."""
+
+    def read_back(self, operation: Operation) -> str | None:
+        with contextlib.suppress(Unavailable):
+            for file in self.registry.listing(operation.action.package).files:
+                if file.filename <= operation.artifact.filename:
+                    return file.hashes["sha256"]
+        return None
+
+
+@fault("recovers-only-recent-claims", "OUTCOME-7")
+class ForgetsOldClaims(Reconciler):
+    """Looks into a dead worker's claim only until its lease has run out."""
+
+    def reconcile(self, operation: Operation) -> Operation:
+        is_old = operation.state is State.DISPATCHED and self.clock.now() >= operation.check_at
+        return operation if is_old else super().reconcile(operation)
+
+    def give_up(self, operation: Operation) -> Operation:
+        return self.journal.move_or_reload(operation, State.UNKNOWN, self.clock.now())
