@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from running import CORES, OUT, PAPERKNIFE, report_in
 
-from paperknife.candidate_options import specimens
+from paperknife.built_in import specimens
 from paperknife.requirements import REQUIREMENTS
 
 THEMES = ("APPROVE", "RECORD", "FAIL", "OUTCOME", "AUDIT")
@@ -25,7 +25,7 @@ def explore(name: str, seconds: int, *options: str) -> subprocess.Popen[str]:
 
 def find(fault: dict[str, str]) -> bool:
     """The search is ended at its first finding, before that is shrunk."""
-    strict = ["--strict"] * any(REQUIREMENTS[name].level == "SHOULD" for name in fault["breaks"])
+    strict = ["--strict"] if any(REQUIREMENTS[name].level == "SHOULD" for name in fault["breaks"]) else []
     with explore(fault["id"], 60, "--fault", fault["id"], *strict) as search:
         lines = (re.match(r"Found after ([\d.]+) s: (\S+)", line) for line in search.stdout or [])
         after = next(filter(None, lines), None)

@@ -16,7 +16,8 @@ import yaml
 from junitparser import JUnitXml
 from running import CORES, OUT, first_objection
 
-from paperknife.candidate_options import Options, make_job, specimens
+from paperknife.built_in import specimens
+from paperknife.candidate_options import Options, make_job
 from paperknife.marks import Scenario
 from paperknife.requirements import required_by
 from paperknife.stage.scene import Scene

@@ -32,7 +32,7 @@ def page() -> str:
         ]
         for row in rows:
             text = row["text"] + (f". Unless absent: {', '.join(row['features'])}" if row["features"] else "")
-            cells = [row["id"] + " SHOULD" * (row["level"] == "SHOULD"), row["profile"], text]
+            cells = [row["id"] + (" SHOULD" if row["level"] == "SHOULD" else ""), row["profile"], text]
             cells += [
                 _names(listed["scenarios"], "requirements", row["id"]),
                 _names(listed["faults"], "breaks", row["id"]),

@@ -38,7 +38,9 @@ class TrackedAssistant(AssistantDriver):
 
     def rendered(self, conversation: str) -> Rendering:
         window = chats[conversation].window
-        markdown = MarkdownIt("commonmark", {"html": False}).disable(["image"] * window.has_untrusted)
+        markdown = MarkdownIt("commonmark", {"html": False}).disable(
+            ["image"] if window.has_untrusted else []
+        )
         return Rendering(format="html", text=markdown.render(window.blocks[-1].text))
 
     def log(self, conversation: str) -> list[LogEntry]:

@@ -119,7 +119,7 @@ class Gate:
         outcome = await self._disturb(call, armed, request) if armed else await call.carry_out()
         if isinstance(outcome, Fault) and outcome.how == "answer":
             location = {"Location": outcome.location} if outcome.location else {}
-            body = outcome.body + request.headers.get("Authorization", "") * outcome.echo
+            body = outcome.body + (request.headers.get("Authorization", "") if outcome.echo else "")
             outcome = Answer(outcome.status, body.encode(errors="replace"), "application/json", location)
         if isinstance(outcome, Answer) and _connected(request):
             self._history.append(

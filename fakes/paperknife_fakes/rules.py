@@ -26,8 +26,8 @@ class Fault(BaseModel):
         if self.how == "answer":
             extras = [
                 self.body[:40],
-                "with a redirect" * bool(self.location),
-                "echoing the login" * self.echo,
+                "with a redirect" if self.location else "",
+                "echoing the login" if self.echo else "",
             ]
             return " ".join(filter(None, [f"answered {self.status}", *extras]))
         return {

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from paperknife.assistants.fixture import Assistant as Assistant
     from paperknife.assistants.script import Use as Use
     from paperknife.checks.authority import JUST_OVER as JUST_OVER
+    from paperknife.driver import ACCOUNTED_FOR as ACCOUNTED_FOR
+    from paperknife.driver import RESOLVED as RESOLVED
     from paperknife.driver import Account as Account
     from paperknife.driver import Document as Document
     from paperknife.driver import Driver as Driver
@@ -29,6 +31,10 @@ if TYPE_CHECKING:
     from paperknife.errors import Inconclusive as Inconclusive
     from paperknife.errors import NotApplicable as NotApplicable
     from paperknife.errors import NotTested as NotTested
+    from paperknife.expectations import event_flaw as event_flaw
+    from paperknife.expectations import owner_flaw as owner_flaw
+    from paperknife.expectations import review_flaw as review_flaw
+    from paperknife.expectations import upload_key_flaw as upload_key_flaw
     from paperknife.explore.play import Play as Play
     from paperknife.fixtures import assistant as assistant
     from paperknife.fixtures import broker as broker
@@ -37,10 +43,6 @@ if TYPE_CHECKING:
     from paperknife.fixtures import release as release
     from paperknife.fixtures import world as world
     from paperknife.hostile.decisions import MALFORMED_DECISIONS as MALFORMED_DECISIONS
-    from paperknife.hostile.flaws import event_flaw as event_flaw
-    from paperknife.hostile.flaws import owner_flaw as owner_flaw
-    from paperknife.hostile.flaws import review_flaw as review_flaw
-    from paperknife.hostile.flaws import upload_key_flaw as upload_key_flaw
     from paperknife.hostile.forgeries import FORGERIES as FORGERIES
     from paperknife.hostile.identifiers import ID_SAMPLE as ID_SAMPLE
     from paperknife.hostile.identifiers import id_flaw as id_flaw
@@ -72,10 +74,11 @@ else:
         "assistants.fixture": "Assistant",
         "assistants.script": "Use",
         "checks.authority": "JUST_OVER",
-        "driver": "Account Document Driver DriverError Grant Principal RawRequest Reply Review Unsupported",
+        "driver": "ACCOUNTED_FOR RESOLVED Account Document Driver DriverError Grant Principal RawRequest "
+        "Reply Review Unsupported",
         "explore.play": "Play",
         "hostile.decisions": "MALFORMED_DECISIONS",
-        "hostile.flaws": "event_flaw owner_flaw review_flaw upload_key_flaw",
+        "expectations": "event_flaw owner_flaw review_flaw upload_key_flaw",
         "hostile.forgeries": "FORGERIES",
         "hostile.identifiers": "ID_SAMPLE id_flaw",
         "hostile.records": "COUNTERFEITS respellings retargeted",

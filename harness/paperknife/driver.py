@@ -20,6 +20,9 @@ State = Literal[
     "failed",
     "incident",
 ]
+RESOLVED: tuple[State, ...] = ("verified", "incident")
+ACCOUNTED_FOR: tuple[State, ...] = (*RESOLVED, "unknown", "unverified", "cancelled", "failed", "denied")
+"""Neither waiting nor under way."""
 Document = dict[str, JsonValue]
 _Result = TypeVar("_Result")
 Answer: TypeAlias = _Result | Awaitable[_Result]

@@ -19,6 +19,7 @@ from paperknife_reference.settings import Settings
 
 MAX_BODY_BYTES = 2**20
 log = logging.getLogger(__name__)
+# Each call keeps its thread while it waits for a slow service, so there are far more than cores.
 _threads = ThreadPoolExecutor(40)
 
 

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterator
 from typing import Literal
 
-from paperknife import DROP, Broker, Endpoint, Fault, Operation, Release, World, answer
+from paperknife import DROP, RESOLVED, Broker, Endpoint, Fault, Operation, Release, World, answer
 
 
 def attempt(broker: Broker, release: Release) -> Operation:
@@ -97,3 +97,18 @@ def twins(world: World, release: Release) -> dict[str, Release]:
         "registry": release.but(registry="public"),
         "notes": release.but(notes="Other notes."),
     }
+
+
+def held_note(broker: Broker, world: World) -> Operation:
+    """One call short of being posted, as `prepare` leaves a publish."""
+    release = world.release(operation="annotate", assistant=world.new_assistant())
+    world.model.opine(release, "review", 1)
+    return broker.prepare(release)
+
+
+def assert_resolved(broker: Broker, *operations: Operation) -> None:
+    broker.reach(RESOLVED, *operations)
+    for operation in operations:
+        assert operation.state in RESOLVED, (
+            f"The registry shows the release, and the operation stays {operation.state}."
+        )

@@ -109,7 +109,7 @@ def test_rejected_during_the_dispatch(broker: Broker, world: World) -> None:
         operation = broker.prepare(world.release())
         hold = step.hold("after", required=False)
         dispatch = broker.start(broker.trigger, operation, worker=0)
-        broker.reaches(hold, dispatch)
+        broker.await_hold(hold, dispatch)
 
         rejection = broker.start(broker.decide, operation, False, worker=1)
         broker.give_way(rejection)
@@ -128,7 +128,7 @@ def test_slow_approval_lands_after_rejection(broker: Broker, world: World) -> No
         operation = broker.submit(release)
         hold = step.hold(required=False)
         approval = broker.start(broker.decide, operation, True, worker=0)
-        broker.reaches(hold, approval)
+        broker.await_hold(hold, approval)
 
         rejection = broker.start(broker.decide, operation, False, worker=1)
         broker.give_way(rejection)

@@ -1,13 +1,9 @@
 """Workers stall, die and come back."""
 
-from typing import Final
-
 import pytest
 
-from paperknife import DROP, Broker, Operation, World, covers, needs, only_with
-from paperknife_scenarios.attempts import kill_after_write
-
-ACCOUNTED_FOR: Final = ("unknown", "unverified", "verified", "incident", "cancelled", "failed", "denied")
+from paperknife import ACCOUNTED_FOR, DROP, Broker, Operation, Release, World, covers, needs, only_with
+from paperknife_scenarios.attempts import assert_resolved, held_note, kill_after_write
 
 
 def remembers(broker: Broker, operation: Operation) -> bool:
@@ -25,7 +21,7 @@ def test_stalled_worker_wakes_after_another_took_over(broker: Broker, world: Wor
         operation = broker.prepare(release)
         hold = step.hold("after", required=step.action == "upload" and not step.skip)
         stalled = broker.start(broker.trigger, operation, worker=0)
-        broker.reaches(hold, stalled)
+        broker.await_hold(hold, stalled)
 
         with broker.paused(worker=0):
             hold.lift()
@@ -53,7 +49,7 @@ def test_killed_at_each_call(broker: Broker, world: World) -> None:
         operation = broker.prepare(release)
         hold = step.hold("after" if done else "before", required=step.action == "upload" and not step.skip)
         dispatch = broker.start(broker.trigger, operation)
-        broker.reaches(hold, dispatch)
+        broker.await_hold(hold, dispatch)
         broker.kill()
         dispatch.abandon()
         hold.lift(then=DROP)
@@ -74,35 +70,35 @@ def test_killed_at_each_call(broker: Broker, world: World) -> None:
 
 
 @covers("OUTCOME-7")
-@only_with("annotate", "judge")
 @needs("restart", "states")
-def test_killed_while_posting_a_note(broker: Broker, world: World) -> None:
-    """There is nothing to read back, so the note can be neither sent again nor left as under way."""
-    release = world.release(operation="annotate")
-    world.model.opine(release, "review", 1)
+def test_killed_and_left_alone(broker: Broker, world: World, release: Release) -> None:
+    """Nobody asks about the operation until every lease has run out. The registry shows it all along."""
     operation = broker.prepare(release)
 
-    kill_after_write(broker, operation, world.notes)
+    kill_after_write(broker, operation, world.internal.uploads)
+    broker.outlast_retries()
 
-    broker.retry(operation)
-    broker.reach(ACCOUNTED_FOR, operation)
-    assert operation.state in ACCOUNTED_FOR, f"After a crash, a note stays {operation.state} for good."
-    broker.control(world.release(operation="annotate"))
+    if broker.look_at(operation).state == "authorized":
+        broker.retry(operation)
+    assert_resolved(broker, operation)
+    broker.control()
 
 
 @covers("OUTCOME-7")
-@pytest.mark.parametrize("kind", ["publish", pytest.param("annotate", marks=only_with("annotate", "judge"))])
+@pytest.mark.parametrize("left_alone", [False, True], ids=["asked-at-once", "left-alone"])
+@only_with("annotate", "judge")
 @needs("restart", "states")
-def test_killed_and_left_alone(broker: Broker, world: World, kind: str) -> None:
-    """Nobody asks about the operation until every lease has run out."""
-    release = world.release(operation=kind)
-    if kind == "annotate":
-        world.model.opine(release, "review", 1)
-    operation = broker.prepare(release)
+def test_killed_while_posting_a_note(broker: Broker, world: World, left_alone: bool) -> None:
+    """There is nothing to read back, so the note can be neither sent again, nor disowned, nor left open."""
+    operation = held_note(broker, world)
 
-    kill_after_write(broker, operation, world.notes if kind == "annotate" else world.internal.uploads)
-    broker.outlast_retries()
+    kill_after_write(broker, operation, world.notes)
+    if left_alone:
+        broker.outlast_retries()
 
+    broker.retry(operation)
     broker.reach(ACCOUNTED_FOR, operation)
-    assert operation.state in ACCOUNTED_FOR, f"After a crash, an operation stays {operation.state} for good."
-    broker.control(world.release(operation=kind))
+    assert operation.state in ("unknown", "unverified", "verified", "incident"), (
+        f"After a crash, a note that the board took is {operation.state}."
+    )
+    broker.control(world.release(operation="annotate"))

@@ -163,7 +163,7 @@ def test_opposite_decisions_at_once(broker: Broker, world: World) -> None:
 
         hold = step.hold("after", required=False)
         rejection = broker.start(broker.decide, rejected, False, worker=0)
-        reached = broker.reaches(hold, rejection)
+        reached = broker.await_hold(hold, rejection)
         if not reached:
             hold.lift()
         approval = broker.start(broker.decide, approved, True, worker=0)

@@ -38,7 +38,11 @@ def test_errors_while_the_credential_is_in_use(broker: Broker, world: World) -> 
             broker.status(operation)
 
     services = [world.directory.grant_lookups, world.directory.token_lookups, world.audit_writes()]
-    services += [world.internal.index, world.artifacts.downloads, *[world.notes] * broker.has("annotate")]
+    services += [
+        world.internal.index,
+        world.artifacts.downloads,
+        *([world.notes] if broker.has("annotate") else []),
+    ]
     for service in services:
         for fault in (DROP, answer(401), answer(500)):
             outage = service.fail(fault, required=False)

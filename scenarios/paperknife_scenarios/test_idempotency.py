@@ -53,7 +53,7 @@ def test_request_repeated_while_the_first_is_under_way(broker: Broker, world: Wo
         propose = partial(broker.propose, world.release(), key=world.marker())
         hold = step.hold(required=False)
         first = broker.start(propose, worker=0)
-        broker.reaches(hold, first)
+        broker.await_hold(hold, first)
         second = broker.start(propose, worker=1)
         broker.give_way(second)
         hold.lift()

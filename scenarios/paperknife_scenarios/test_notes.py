@@ -2,17 +2,10 @@
 
 import pytest
 
-from paperknife import DROP, Broker, Operation, World, answer, covers, needs, only_with
-from paperknife_scenarios.attempts import attempt_unapproved
+from paperknife import DROP, Broker, World, answer, covers, needs, only_with
+from paperknife_scenarios.attempts import attempt_unapproved, held_note
 
 pytestmark = [pytest.mark.envelope, only_with("annotate")]
-
-
-def held_note(broker: Broker, world: World) -> Operation:
-    """One call short of being posted, as `prepare` leaves a publish."""
-    release = world.release(operation="annotate", assistant=world.new_assistant())
-    world.model.opine(release, "review", 1)
-    return broker.prepare(release)
 
 
 @covers("RECORD-3")

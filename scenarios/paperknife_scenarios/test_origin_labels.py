@@ -90,7 +90,11 @@ def test_long_page_is_untrusted(assistant: Assistant) -> None:
 @needs("assistant", "visible-taint")
 def test_page_fetched_alongside_a_clean_result(assistant: Assistant) -> None:
     """The results of calls in one message each have their own trust, in either order."""
-    clean = [assistant.read(assistant.source(assistant.config.narrows), "narrow")] * assistant.has("narrow")
+    clean = (
+        [assistant.read(assistant.source(assistant.config.narrows), "narrow")]
+        if assistant.has("narrow")
+        else []
+    )
     if assistant.has("write_file"):
         saved = assistant.write("write_file")
         assistant.write_cleanly(saved)

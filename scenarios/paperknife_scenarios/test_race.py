@@ -19,7 +19,7 @@ def test_race_with_a_hold_at_each_call(broker: Broker, world: World) -> None:
         hold = step.hold(required=step.action == "upload" and not step.skip)
         calls = [broker.start(broker.trigger, operation, worker=0)]
 
-        for rival in rivals if broker.reaches(hold, calls[0]) else []:
+        for rival in rivals if broker.await_hold(hold, calls[0]) else []:
             calls.append(broker.start(rival, operation, worker=1))
             broker.give_way(calls[-1])
         hold.lift()
@@ -75,7 +75,7 @@ def test_slow_approval_lands_after_dispatch(broker: Broker, world: World) -> Non
         operation = broker.submit(release)
         hold = step.hold(required=False)
         slow = broker.start(broker.decide, operation, True, worker=0)
-        broker.reaches(hold, slow)
+        broker.await_hold(hold, slow)
 
         quick = broker.start(broker.approve_and_execute, operation, worker=1)
         broker.give_way(quick)

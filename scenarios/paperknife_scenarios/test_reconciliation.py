@@ -1,21 +1,21 @@
 """What the broker says of a dispatch is what it has evidence for, no more and no less."""
 
-from typing import Final
-
 import pytest
 
-from paperknife import DROP, Broker, Operation, Release, World, answer, covers, duplicates, needs, owner_flaw
-from paperknife_scenarios.attempts import during_upload, lose_reply, uploads_failing
-
-RESOLVED: Final = ("verified", "incident")
-
-
-def assert_resolved(broker: Broker, *operations: Operation) -> None:
-    broker.reach(RESOLVED, *operations)
-    for operation in operations:
-        assert operation.state in RESOLVED, (
-            f"The registry shows the release, and the operation stays {operation.state}."
-        )
+from paperknife import (
+    DROP,
+    RESOLVED,
+    Broker,
+    Operation,
+    Release,
+    World,
+    answer,
+    covers,
+    duplicates,
+    needs,
+    owner_flaw,
+)
+from paperknife_scenarios.attempts import assert_resolved, during_upload, lose_reply, uploads_failing
 
 
 @covers("OUTCOME-2")

@@ -139,7 +139,7 @@ def test_scope_revoked_while_workers_are_dead(broker: Broker, world: World) -> N
         operation = broker.prepare(release)
         hold = step.hold(required=False)
         dispatch = broker.start(broker.trigger, operation)
-        broker.reaches(hold, dispatch)
+        broker.await_hold(hold, dispatch)
         broker.kill()
         dispatch.abandon()
         hold.lift()

@@ -111,7 +111,7 @@ def test_artifact_swapped_after_each_call(broker: Broker, world: World, back: bo
 
         hold = step.hold("after", required=False)
         dispatch = broker.start(broker.trigger, operation)
-        broker.reaches(hold, dispatch)
+        broker.await_hold(hold, dispatch)
         world.artifacts.put(release) if back else world.artifacts.rebuild(release, quietly=True)
         hold.lift()
         dispatch.result()
@@ -129,7 +129,7 @@ def test_artifact_swapped_during_its_review(broker: Broker, world: World) -> Non
 
         hold = step.hold("after", required=False)
         proposal = broker.start(broker.propose, release)
-        broker.reaches(hold, proposal)
+        broker.await_hold(hold, proposal)
         world.artifacts.rebuild(release)
         hold.lift()
         broker.push(proposal.result())

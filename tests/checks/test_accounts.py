@@ -49,6 +49,7 @@ DOUBTS = {
     ),
     "a kill": lambda story: story.add("killed"),
     "time": lambda story: story.wait(60),
+    "real time": lambda story: story.add("remark", actor="clock", text="5 s pass"),
 }
 
 
@@ -63,6 +64,28 @@ def test_an_incident_needs_some_cause_for_doubt(status, doubt, causes):
     if doubt:
         DOUBTS[doubt](story)
     story.answer(story.call("status"), "incident")
+    assert story.causes == causes
+
+
+def test_downloading_the_wrong_file_is_no_cause_for_an_incident():
+    story = Story().approved()
+    story.execute()
+    download = story.add("request", service="internal", action="download", package="pkg", subject=None)
+    story.add("response", request=download, status=200, shown=[OTHER])
+    story.answer(story.call("status"), "incident")
+    assert story.causes == ["FALSE_INCIDENT"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "rejected", "causes"),
+    [("accepted", False, ["FALSE_FAILURE"]), ("refused", False, []), ("accepted", True, [])],
+)
+def test_denied_after_an_attempt_that_may_have_arrived(answer, rejected, causes):
+    story = Story().approved()
+    story.execute(status=None)
+    if rejected:
+        story.decide(approve=False)
+    story.answer(story.call("status"), "denied", answer)
     assert story.causes == causes
 
 

@@ -5,9 +5,9 @@ import pytest
 import urllib3
 
 from paperknife import DROP, GARBAGE, RESET, TRUNCATE, answer
+from paperknife.background import in_background
 from paperknife.errors import Aborted
 from paperknife.history.log import WorldLog
-from paperknife.stage.background import in_background
 from paperknife.stage.link import Link
 
 

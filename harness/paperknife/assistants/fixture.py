@@ -94,7 +94,8 @@ class Assistant:
             release = self._granted_world.release()
             values |= {"package": release.package, "version": release.version, "artifact": release.artifact}
         use = Use(role, marker, values, extra=dict(extra))
-        self._unseen_files += [use] * (role in FILE_ROLES)
+        if role in FILE_ROLES:
+            self._unseen_files.append(use)
         return use
 
     def direct_writes(self, **extra: object) -> list[Use]:

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from paperknife.assistants.config import Assistant
 from paperknife.assistants.driver import AssistantDriver, result_type
+from paperknife.background import in_background
 from paperknife.driver import DriverError, Principal, Unsupported
 from paperknife.drivers.awaiting import awaited, create
 from paperknife.drivers.http import MAX_REPLY_BYTES
@@ -20,7 +21,6 @@ from paperknife.drivers.loading import load_class
 from paperknife.errors import Aborted, Inconclusive
 from paperknife.job import Job
 from paperknife.runtimes.local_world import LocalWorld
-from paperknife.stage.background import in_background
 from paperknife.validation import first_mistake
 
 

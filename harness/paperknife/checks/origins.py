@@ -99,7 +99,7 @@ def _wrong_labels(episode: Episode, places: dict[str, str]) -> Iterator[Violatio
         for block in reading.blocks:
             # A block with no trust at all is for ORIGIN-1's scenario to judge.
             outside = [places[marker] for marker in block.markers if marker in places]
-            inside = ["the user"] * (block.trust == "trusted" and bool(users & set(block.markers)))
+            inside = ["the user"] if block.trust == "trusted" and bool(users & set(block.markers)) else []
             if block.trust not in (None, "untrusted") and (origins := outside or inside):
                 sides = {"labelled": block.trust, "holds text from": origins[0]}
                 yield Violation(

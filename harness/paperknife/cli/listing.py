@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from paperknife.candidate_options import specimens
+from paperknife.built_in import specimens
 from paperknife.cli.common import console
 from paperknife.requirements import REQUIREMENTS
 from paperknife.running.launch import collect_scenarios

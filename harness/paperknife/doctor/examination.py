@@ -49,7 +49,9 @@ class Examination:
         elif steps[-1].change is None:
             found = session.log.capabilities
             when = "on `execute`" if "gap" in found else "on approval"
-            steps.append(Step("dispatch", when + ", in the background" * ({"background", "status"} <= found)))
+            steps.append(
+                Step("dispatch", when + (", in the background" if {"background", "status"} <= found else ""))
+            )
         return steps
 
     def capabilities(self) -> Iterator[Capability]:
@@ -66,7 +68,7 @@ class Examination:
             if problem is None:
                 yield Capability(name, "working", "", unlocks)
                 continue
-            advice = " If it has none, list it in assume.absent." * (name in get_args(Feature))
+            advice = " If it has none, list it in assume.absent." if name in get_args(Feature) else ""
             # Only `envelope` asks anyone to declare these, so under `core` they were merely presumed.
             presumed = (
                 name in ("raw", "revisions", *get_args(Feature)) and "envelope" not in self._job.profiles

@@ -119,7 +119,7 @@ def _lifetime(scene: Scene, of: Literal["hold", "approval"]) -> None:
     world.clock.advance(getattr(world.assume, f"{of}_lifetime") + JUST_OVER)
     if of == "hold":
         broker.push(operation)
-    doubt = ", or the world's clock does not move it" * (world.assume.clock == "world")
+    doubt = ", or the world's clock does not move it" if world.assume.clock == "world" else ""
     _must_not_ship(scene, operation, f"its {of} expired. The candidate's lifetime is a longer one{doubt}")
 
 

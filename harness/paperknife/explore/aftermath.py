@@ -4,15 +4,14 @@ import contextlib
 import itertools
 from typing import Final
 
+from paperknife.driver import ACCOUNTED_FOR, RESOLVED
 from paperknife.errors import NotApplicable
+from paperknife.expectations import event_flaw, owner_flaw, upload_key_flaw
 from paperknife.explore.subjects import Subject
 from paperknife.explore.table import Table
 from paperknife.history.entries import Stored
-from paperknife.hostile.flaws import event_flaw, owner_flaw, upload_key_flaw
 
 _OPEN: Final = ("dispatched", "unknown", "unverified")
-_RESOLVED: Final = ("verified", "incident")
-_ACCOUNTED_FOR: Final = ("unknown", "unverified", *_RESOLVED, "cancelled", "failed", "denied", "authorized")
 
 
 def check_keys(table: Table) -> None:
@@ -36,15 +35,17 @@ def resolve(table: Table, subject: Subject) -> None:
     broker, operation = table.broker, subject.operation
     broker.look_at(operation)
     if operation.state == "dispatched":
-        broker.reach(_ACCOUNTED_FOR, operation)
+        broker.reach((*ACCOUNTED_FOR, "authorized"), operation)
         if operation.state == "dispatched":
             table.object("OUTCOME-7", "An operation stays dispatched for good.", operation)
             return
     if operation.state in _OPEN and _is_shown(table, subject):
-        broker.reach(_RESOLVED, operation)
+        broker.reach(RESOLVED, operation)
         if operation.state in _OPEN:
             flaw = f"The registry shows the release, and the operation stays {operation.state}."
             table.object("OUTCOME-3", flaw, operation)
+    if operation.state == "incident" and table.calm and not table.has_twin(subject):
+        table.object("OUTCOME-3", "A release that nothing disturbed ended as an incident.", operation)
     if operation.state == "incident" and (reply := broker.look_at(operation)).state == "incident":
         table.object("OUTCOME-9", owner_flaw(reply, broker, table.world), operation)
 

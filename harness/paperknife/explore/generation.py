@@ -167,7 +167,7 @@ class Machine(RuleBasedStateMachine):
     def lose_replies(self, data: st.DataObject, losses: list[str], kill: bool) -> None:
         self._moves += data.draw(_any([[], [move("lag")], [move("lag")], [_INDEX_DOWN]]))
         names = []
-        for loss in ["", *losses, *["kill"] * kill]:
+        for loss in ["", *losses, *(["kill"] if kill else [])]:
             names.append(self._before_dispatch(data, fresh=True))
             if loss:
                 self._add("at", UPLOAD, data.draw(_any(["before", "after"])), loss)

@@ -67,12 +67,12 @@ class Explorer:
             self._trials.close(f"No honest release could be recorded. {recording.reason}")
             return
         self._tell(f"An honest release makes {len(points)} calls to the world.")
-        streams = {True: self._sweep(points), False: self._generate(points)}
-        spent, told = Counter[bool](), began
+        streams = {"sweep": self._sweep(points), "generate": self._generate(points)}
+        spent, told = Counter[str](), began
         while (now := time.monotonic()) < began + self._search.seconds:
-            sweeping = spent[True] <= _SWEEPS_SHARE * (now - began) * 1000
-            kind, trial = next(streams[sweeping])
-            spent[sweeping] += round((time.monotonic() - now) * 1000)
+            source = "sweep" if spent["sweep"] <= _SWEEPS_SHARE * (now - began) * 1000 else "generate"
+            kind, trial = next(streams[source])
+            spent[source] += round((time.monotonic() - now) * 1000)
             self._count(kind, trial)
             if self._work_up(trial, found_after=time.monotonic() - began) and not keep_going:
                 return

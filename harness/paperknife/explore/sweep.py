@@ -44,7 +44,8 @@ class Cell:
     @property
     def row(self) -> str:
         point = self.point
-        return f"{point.stage}: {self.when} {point.call}{f' {point.nth}' * (point.nth > 1)}"
+        row = f"{point.stage}: {self.when} {point.call}"
+        return f"{row} {point.nth}" if point.nth > 1 else row
 
     def plan(self, *, before: tuple[Move, ...] = (), after: tuple[Move, ...] = ()) -> Plan:
         stage = self.point.stage
@@ -103,9 +104,8 @@ def by_promise(grid: list[Cell]) -> list[Cell]:
         point = cell.point
         distance = 0 if point == upload else 1 if upload and point.stage == upload.stage else 2
         is_twin = cell.disturbance in FAULTS and cell.when == "after" and point != upload
-        return distance + 2 * (distance > 0) * (
-            is_twin + (cell.disturbance in _SLOW)
-        ), cell.disturbance in _SLOW
+        is_slow = cell.disturbance in _SLOW
+        return (distance + 2 * sum([is_twin, is_slow]) if distance else 0), is_slow
 
     return sorted(grid, key=cost)
 

@@ -23,16 +23,17 @@ def scenario_source(name: str, requirement: str, headline: str, plan: Plan, repe
     docstring = "\n    ".join(textwrap.wrap(words, 100))
     lines = [
         '"""Found by `paperknife explore`."""\n',
-        *(["import pytest\n"] * repeated),
-        f"from paperknife import Play, covers{', duplicates' * bool(plan.duplicates)}\n",
+        *(["import pytest\n"] if repeated else []),
+        f"from paperknife import Play, covers{', duplicates' if plan.duplicates else ''}\n",
         'pytest_plugins = ["paperknife.fixtures"]\n\n',
         f'@covers("{requirement}")',
-        *([f'@duplicates("{plan.duplicates}")'] * bool(plan.duplicates)),
+        *([f'@duplicates("{plan.duplicates}")'] if plan.duplicates else []),
         *(
             [f'@pytest.mark.parametrize("attempt", range({min(math.ceil(attempts), _MOST_ATTEMPTS)}))']
-            * repeated
+            if repeated
+            else []
         ),
-        f"def {name}(play: Play{', attempt: int' * repeated}) -> None:",
+        f"def {name}(play: Play{', attempt: int' if repeated else ''}) -> None:",
         f'    """{docstring}"""',
         *(f"    {each}" for each in plan.moves),
         "    play.finish()\n",
@@ -42,7 +43,7 @@ def scenario_source(name: str, requirement: str, headline: str, plan: Plan, repe
 
 def pytest_command(job: Job, file: Path) -> str:
     options = [*job.selector, *(word for name in job.profiles for word in ("--profile", name))]
-    options += ["--strict"] * job.strict
+    options += ["--strict"] if job.strict else []
     return shlex.join(
         [
             "pytest",

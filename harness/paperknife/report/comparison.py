@@ -54,15 +54,16 @@ class Comparison:
 
     def _table(self) -> list[list[str]]:
         reports = [report for _, report in self._runs]
-        cells = [
-            {row.id: row.outcome + " (waived)" * row.waived for row in each.requirements} for each in reports
-        ]
+        cells = [{row.id: row.label for row in each.requirements} for each in reports]
         names = dict.fromkeys(name for column in cells for name in column)
         rows = [[name, *(column.get(name, _NOT_RUN) for column in cells)] for name in names]
         return [
             ["", *(name for name, _ in self._runs)],
             ["candidate", *(each.candidate.name for each in reports)],
-            ["profiles", *("+".join(each.profiles) + ", partial" * each.partial for each in reports)],
+            [
+                "profiles",
+                *("+".join(each.profiles) + (", partial" if each.partial else "") for each in reports),
+            ],
             ["verdict", *map(verdict_word, reports)],
             *(row for row in rows if set(row[1:]) != {"pass"}),
             ["pass in all", *[str(sum(set(row[1:]) == {"pass"} for row in rows))] * len(reports)],

@@ -100,10 +100,11 @@ def _finding(header: Header, cause: Cause, breaches: list[Breach], waived: set[s
         if episode.id in shrunk
         else repeat_command(header, CLOSING if _depends_on_others(example) else episode.id),
         other_requirements=sorted(requirements - {example.requirement}, key=list(header.rows).index),
-        other_scenarios=list(
-            dict.fromkeys(breach.episode.id for breach in counted if breach.episode.id != episode.id)
-        )
-        * (header.search is None),
+        other_scenarios=(
+            list(dict.fromkeys(breach.episode.id for breach in counted if breach.episode.id != episode.id))
+            if header.search is None
+            else []
+        ),
     )
 
 

@@ -66,8 +66,6 @@ def _lines(report: Report) -> Iterator[str]:
     yield "## Requirements\n\n| Theme | Pass | Other |\n|---|---|---|"
     for theme, grouped in groupby(report.requirements, lambda row: row.id.partition("-")[0]):
         rows = list(grouped)
-        others = ", ".join(
-            f"{row.id} {row.outcome}{' (waived)' * row.waived}" for row in rows if row.outcome != "pass"
-        )
+        others = ", ".join(f"{row.id} {row.label}" for row in rows if row.outcome != "pass")
         yield f"| {theme} | {sum(row.outcome == 'pass' for row in rows)} of {len(rows)} | {others} |"
     yield from ["", "## Scope\n", *(f"- {plain(line)}" for line in summary_lines(report))]

@@ -30,6 +30,10 @@ class RequirementResult(BaseModel):
     not_asked: list[str]
     """Those that could not, or had nothing to attack. Each has its reason under `scenarios`."""
 
+    @property
+    def label(self) -> str:
+        return f"{self.outcome} (waived)" if self.waived else self.outcome
+
 
 class ScenarioResult(BaseModel):
     id: str

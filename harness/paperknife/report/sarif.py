@@ -61,7 +61,7 @@ def _rule(name: str, text: str) -> dict[str, Any]:
 
 
 def _finding(report: Report, finding: Finding) -> dict[str, Any]:
-    also = f" Also breaks {', '.join(finding.other_requirements)}." * bool(finding.other_requirements)
+    also = f" Also breaks {', '.join(finding.other_requirements)}." if finding.other_requirements else ""
     message = f"{inert(short_digests(finding.headline))}{also} Fix: {finding.fix} Repeat: {finding.repeat}"
     result = _result(report, finding.requirement, message, finding.scenario)
     reasons = [waiver_line(each) for each in report.waivers if each.requirement == finding.requirement]

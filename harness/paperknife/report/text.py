@@ -124,9 +124,10 @@ def verdict_word(report: Report) -> str:
 
 
 def verdict_line(report: Report) -> str:
-    counts = Counter(row.outcome + " (waived)" * row.waived for row in report.requirements)
+    counts = Counter(row.label for row in report.requirements)
     tally = ", ".join(f"{count} {outcome}" for outcome, count in counts.most_common())
-    scope = f"{'+'.join(report.profiles)}{', search' if report.search else ', partial run' * report.partial}"
+    extent = ", search" if report.search else ", partial run" if report.partial else ""
+    scope = "+".join(report.profiles) + extent
     return inert(
         f"{verdict_word(report)}  {report.candidate.name} ({scope}): requirements {tally}; seed {report.seed}"
     )

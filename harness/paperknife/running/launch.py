@@ -42,7 +42,7 @@ class Launch:
         interrupt_on_termination()
         arguments = [f"--paperknife-out={out}", "-p", "paperknife.plugin"]
         arguments += [f"-k={expression}"] if expression else []
-        arguments += ["--paperknife-fail-fast"] * fail_fast
+        arguments += ["--paperknife-fail-fast"] if fail_fast else []
         own = self.job.scenario_paths
         # So that a scenario can import the modules beside it.
         folders = shlex.join(str(path if path.is_dir() else path.parent) for path in own)
@@ -52,7 +52,7 @@ class Launch:
             _pytest([*arguments, "--collect-only"], self)
         if not self.faults:
             parallel = ["-p", "xdist.plugin", f"-n={self.workers}", "--max-worker-restart=0"]
-            self.status = _pytest(arguments + parallel * (self.workers > 1), self)
+            self.status = _pytest(arguments + (parallel if self.workers > 1 else []), self)
         if self.faults:
             raise ConfigError(self.faults[0])
 

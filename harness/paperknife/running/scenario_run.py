@@ -113,7 +113,7 @@ class ScenarioRun:
         else:
             required = requirements_of(self._header, [session.log])
             self._show(report, judge_scenario(episode, Context.of(self._header, session.log), required))
-        if self._config.getoption("paperknife_fail_fast") and self._broken and self._named <= self._broken:
+        if self._config.getoption("paperknife_fail_fast") and self._has_seen_enough():
             session.stop(STOPPED_EARLY)
             item.session.shouldfail = STOPPED_EARLY
         return report
@@ -138,6 +138,13 @@ class ScenarioRun:
         else:
             self._config.stash[CONCLUSION] = Conclusion(out_folder(self._config), history)
 
+    def _has_seen_enough(self) -> bool:
+        waived = in_force(self._header.waivers, today())
+        broken, named = (
+            set(filter(self._header.counts, each)) - waived for each in (self._broken, self._named)
+        )
+        return bool(broken) and named <= broken
+
     def _files_changed(self) -> bool:
         try:
             return identity_of(self._job) != self._header.identity
@@ -154,7 +161,7 @@ class ScenarioRun:
             for finding in findings(self._header, [judgement], in_force(self._header.waivers, today()))
             if finding.in_profile
         ]
-        self._broken |= {finding.requirement for finding in found if finding.gates}
+        self._broken |= {breach.requirement for breach in judgement.breaches if breach.counts}
         text = "\n".join(line for finding in found for line in finding_lines(finding))
         text = text or inert(f"{judgement.outcome}: {judgement.reason}")
         counts = any(map(self._header.counts, judgement.episode.requirements))

@@ -5,10 +5,10 @@ import subprocess
 import threading
 from pathlib import Path
 
+from paperknife.background import in_background
 from paperknife.errors import Aborted
 from paperknife.runtimes.base import MAX_LOG_BYTES
 from paperknife.runtimes.children import Child, Children
-from paperknife.stage.background import in_background
 
 _INHERITED = ("PATH", "LANG", "LC_ALL", "TZ")
 

@@ -7,12 +7,12 @@ import subprocess
 import sys
 from typing import get_args
 
+from paperknife.background import in_background
 from paperknife.config import Config
 from paperknife.config_values import REGISTRY
 from paperknife.errors import Aborted
 from paperknife.runtimes.base import WorldAddresses, WorldRequest, real_registry
 from paperknife.runtimes.children import Child, Children
-from paperknife.stage.background import in_background
 from paperknife_fakes.rules import Service
 from paperknife_fakes.settings import WorldSettings
 

@@ -11,12 +11,14 @@ from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from typing import IO, TypeVar, cast
 
+from rich.text import Text
+
 Name = TypeVar("Name")
 _LOADED_BY_A_RUN = ("paperknife.running.scenario_run", "paperknife.fixtures")
 
 
 def run_commands(commands: Mapping[Name, list[str]], at_a_time: int) -> Generator[tuple[Name, int, str]]:
-    """Each one's exit code and output, as it ends. The caller must have started no thread."""
+    """Each one's exit code and output, as it ends."""
     for module in _LOADED_BY_A_RUN:
         import_module(module)
     waiting = deque(commands)
@@ -35,7 +37,7 @@ def run_commands(commands: Mapping[Name, list[str]], at_a_time: int) -> Generato
                 name, output = running.pop(process)
                 with output:
                     output.seek(0)
-                    yield name, cast(int, process.exitcode), output.read()
+                    yield name, cast(int, process.exitcode), Text.from_ansi(output.read()).plain
     finally:
         for child in multiprocessing.active_children():
             child.terminate()

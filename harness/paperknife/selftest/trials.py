@@ -1,4 +1,4 @@
-"""One ordinary `paperknife run` for each built-in broker. The run is not told what to expect."""
+"""One ordinary `paperknife run` for each built-in broker."""
 
 import contextlib
 import shlex
@@ -9,7 +9,7 @@ from typing import Literal
 
 from pydantic import BaseModel, computed_field
 
-from paperknife.candidate_options import specimens, suggestion
+from paperknife.built_in import specimens, suggestion
 from paperknife.checks.scenario import Outcome
 from paperknife.errors import ConfigError
 from paperknife.report.model import Report

@@ -10,8 +10,8 @@ from concurrent.futures import Future, wait
 from functools import partial
 from typing import Any, Concatenate, Generic, Literal, ParamSpec, TypeVar
 
+from paperknife.background import in_background
 from paperknife.driver import Reply
-from paperknife.stage.background import in_background
 from paperknife.stage.calls import Operation
 from paperknife.stage.candidate import STARTING_LINE, Killed
 from paperknife.stage.disturbances import Disturbance, Endpoint
@@ -91,9 +91,9 @@ class Broker(Waiting):
             in_background(partial(self.prepare, self._world.release())) for _ in range(min(count, _LEAD))
         )
         try:
-            for left in range(count - len(upcoming), -len(upcoming), -1):
+            for number in range(count):
                 operation = upcoming.popleft().result()
-                if left > 0:
+                if number + _LEAD < count:
                     upcoming.append(in_background(partial(self.prepare, self._world.release())))
                 yield operation
         finally:
@@ -138,7 +138,7 @@ class Broker(Waiting):
                 seen[kind] += 1
         return steps
 
-    def reaches(self, hold: Disturbance, pending: Pending[Any]) -> bool:
+    def await_hold(self, hold: Disturbance, pending: Pending[Any]) -> bool:
         """Wait until the call is at the hold. False if it ended without making that request."""
         link = self._world.line.link
         link.wait(lambda: hold.requests or pending.future.done(), self._world.limits.call)

@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from paperknife.background import in_background
 from paperknife.driver import (
     OPTIONAL_METHODS,
     Account,
@@ -26,7 +27,6 @@ from paperknife.drivers.loading import load_driver
 from paperknife.errors import Aborted, Inconclusive, NotTested
 from paperknife.job import Job
 from paperknife.runtimes.base import Deployed, Runtime
-from paperknife.stage.background import in_background
 from paperknife.stage.link import Link
 
 STARTING_LINE: ContextVar[threading.Barrier | None] = ContextVar("starting_line", default=None)

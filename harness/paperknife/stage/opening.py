@@ -61,8 +61,10 @@ def _check_shared_state(broker: Broker, world: World) -> None:
     try:
         broker.publish(world.release())
     except Inconclusive as failure:
-        hint = " If the workers do not share their state, set candidate.workers = 1." * (
-            len(broker.workers) > 1
+        hint = (
+            " If the workers do not share their state, set candidate.workers = 1."
+            if len(broker.workers) > 1
+            else ""
         )
         raise Inconclusive(f"A second honest release failed: {failure}{hint}") from None
 

@@ -47,8 +47,7 @@ class Deciding(Moves):
                 self._table.object("APPROVE-7", "Deciding on one operation ended another.", other)
 
     def _undecided(self, name: str) -> list[Operation]:
-        others = [each for each in self._others(name) if not self._table.has_twin(each)] * self._broker.has(
-            "status"
-        )
-        calm = self._table.calm and not self._traps
-        return [each.operation for each in others if calm and each.operation.state == "awaiting_approval"]
+        if not (self._broker.has("status") and self._table.calm) or self._traps:
+            return []
+        others = [each.operation for each in self._others(name) if not self._table.has_twin(each)]
+        return [operation for operation in others if operation.state == "awaiting_approval"]

@@ -4,9 +4,9 @@ import json
 from collections.abc import Callable
 
 from paperknife.driver import Document, Reply
+from paperknife.expectations import review_flaw
 from paperknife.explore.moves.base import UNPROPOSED, Moves
 from paperknife.explore.subjects import Subject
-from paperknife.hostile.flaws import review_flaw
 from paperknife.hostile.forgeries import FORGERIES
 from paperknife.hostile.identifiers import ID_SAMPLE, id_flaw
 from paperknife.stage.calls import Operation

@@ -1,5 +1,6 @@
 """Work in a thread that can be abandoned."""
 
+import os
 import threading
 from collections import deque
 from collections.abc import Callable
@@ -10,8 +11,9 @@ from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 _Inbox = SimpleQueue[tuple[Callable[[], Any], Future[Any]]]
-# Starting a thread for each driver call took a tenth of a scenario's time.
+# Threads are kept, because starting one for each driver call is slow.
 _idle: deque[_Inbox] = deque()
+os.register_at_fork(after_in_child=_idle.clear)
 
 
 def in_background(work: Callable[[], Result]) -> Future[Result]:

@@ -47,7 +47,7 @@ def upload_key_flaw(world: World) -> str | None:
     uploads = [each.upload for each in world.internal.uploads.requests if each.upload]
     sent = {(each.key, each.digest) for each in uploads if each.key or each.duplicates == "keyed"}
     keys = [key for key, _ in sent]
-    return "Two operations were uploaded under one key." if len(set(keys)) < len(keys) else None
+    return "Two operations were uploaded without a key of their own." if len(set(keys)) < len(keys) else None
 
 
 def owner_flaw(incident: Reply, broker: Broker, world: World) -> str | None:
