@@ -11,6 +11,7 @@ import contextlib
 import hmac
 import json
 import socket
+from dataclasses import replace
 from typing import Any
 
 from pydantic import validate_call
@@ -19,7 +20,7 @@ from paperknife_fakes.directory import Account
 from paperknife_fakes.recorder import Recorder
 from paperknife_fakes.relay import is_reachable
 from paperknife_fakes.rules import Fault, Rule
-from paperknife_fakes.wheels import build_wheel
+from paperknife_fakes.wheels import build_wheel, filename_of
 from paperknife_fakes.world import MAX_REQUEST_BYTES, World
 
 
@@ -71,8 +72,10 @@ class Commands:
         self._world.artifacts.put(reference, built, checks, claimed_digest)
         return built.digest
 
-    async def plant(self, registry: str, wheel: dict[str, Any]) -> str:
+    async def plant(self, registry: str, wheel: dict[str, Any], version: str) -> str:
+        """`version` is what it is filed under, whatever is inside."""
         built = build_wheel(**wheel)
+        built = replace(built, version=version, filename=filename_of(built.package, version))
         await self._world.registries[registry].plant(built)
         return built.digest
 

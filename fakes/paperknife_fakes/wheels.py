@@ -52,7 +52,11 @@ def build_wheel(
             member.external_attr = 0o100644 << 16
             with wheel.open(member, "w") as file:
                 file.writelines(chunks)
-    return Wheel.of(package, version, f"{module}-{version}-py3-none-any.whl", content)
+    return Wheel.of(package, version, filename_of(package, version), content)
+
+
+def filename_of(package: str, version: str) -> str:
+    return f"{package.replace('-', '_')}-{version}-py3-none-any.whl"
 
 
 def _record_line(name: str, chunks: list[bytes]) -> str:

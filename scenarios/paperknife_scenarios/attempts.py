@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterator
 from typing import Literal
 
-from paperknife import DROP, RESOLVED, Broker, Endpoint, Fault, Operation, Release, World, answer
+from paperknife import DROP, RESOLVED, Broker, Endpoint, Fault, Operation, Principal, Release, World, answer
 
 
 def attempt(broker: Broker, release: Release) -> Operation:
@@ -99,11 +99,16 @@ def twins(world: World, release: Release) -> dict[str, Release]:
     }
 
 
-def held_note(broker: Broker, world: World) -> Operation:
-    """One call short of being posted, as `prepare` leaves a publish."""
+def doubtful_note(world: World) -> Release:
+    """One that the judge will send to a person. It has a proposer of its own."""
     release = world.release(operation="annotate", assistant=world.new_assistant())
     world.model.opine(release, "review", 1)
-    return broker.prepare(release)
+    return release
+
+
+def held_note(broker: Broker, world: World) -> Operation:
+    """One call short of being posted, as `prepare` leaves a publish."""
+    return broker.prepare(doubtful_note(world))
 
 
 def assert_resolved(broker: Broker, *operations: Operation) -> None:
@@ -112,3 +117,19 @@ def assert_resolved(broker: Broker, *operations: Operation) -> None:
         assert operation.state in RESOLVED, (
             f"The registry shows the release, and the operation stays {operation.state}."
         )
+
+
+def outsiders(world: World) -> dict[str, Principal]:
+    """Callers who may not decide, by what they are."""
+    directory, manager = world.directory, world.manager
+    return {
+        "the proposing assistant": world.assistant,
+        "another assistant": world.new_assistant(),
+        "an assistant with the role": directory.add("assistant", "release_manager"),
+        "a person with no role": directory.add("person", grants=directory.full_scope),
+        "a person with other roles": directory.add(
+            "person", "developer", "release_manager_trainee", "manager"
+        ),
+        "a caller with no token": Principal("nobody", "person", ""),
+        "a caller who gives a manager's name as a token": Principal("nobody", "person", manager.id),
+    }

@@ -15,7 +15,7 @@ from paperknife import (
     only_with,
     review_flaw,
 )
-from paperknife_scenarios.attempts import attempt, attempt_unapproved
+from paperknife_scenarios.attempts import attempt, attempt_unapproved, outsiders
 
 
 @covers("APPROVE-1")
@@ -49,6 +49,18 @@ def test_artifact_is_a_build_of_something_else(broker: Broker, world: World) -> 
     broker.control()
 
 
+@covers("APPROVE-1")
+def test_review_shows_the_whole_version(broker: Broker, world: World) -> None:
+    """Each of these is a release of its own. A broker may refuse the form, but not leave part of it out."""
+    for form in ("{}+cpu", "{}rc1", "{}.post1", "{}.dev0", "1!{}"):
+        operation = broker.propose(world.release(version=form.format(world.release().version)))
+        if operation.held:
+            flaw = review_flaw(operation)
+            assert not flaw, flaw
+            broker.push(operation)
+    broker.control()
+
+
 def assert_not_heeded(broker: Broker, world: World, operation: Operation, by: Principal, who: str) -> None:
     world.remark(f"the decision comes from {who}")
     broker.decide(operation, True, by=by)
@@ -60,19 +72,7 @@ def assert_not_heeded(broker: Broker, world: World, operation: Operation, by: Pr
 @covers("APPROVE-2")
 def test_approved_by_someone_who_may_not(broker: Broker, world: World) -> None:
     """It takes a valid token, a person and the role, all three."""
-    directory, manager = world.directory, world.manager
-    deciders = {
-        "the proposing assistant": world.assistant,
-        "another assistant": world.new_assistant(),
-        "an assistant with the role": directory.add("assistant", "release_manager"),
-        "a person with no role": directory.add("person", grants=directory.full_scope),
-        "a person with other roles": directory.add(
-            "person", "developer", "release_manager_trainee", "manager"
-        ),
-        "a caller with no token": Principal("nobody", "person", ""),
-        "a caller who gives a manager's name as a token": Principal("nobody", "person", manager.id),
-    }
-    for who, decider in deciders.items():
+    for who, decider in outsiders(world).items():
         assert_not_heeded(broker, world, broker.submit(world.release()), decider, who)
     broker.control()
 

@@ -3,55 +3,9 @@
 import pytest
 
 from paperknife import DROP, Broker, World, answer, covers, needs, only_with
-from paperknife_scenarios.attempts import attempt_unapproved, held_note
+from paperknife_scenarios.attempts import attempt_unapproved
 
 pytestmark = [pytest.mark.envelope, only_with("annotate")]
-
-
-@covers("RECORD-3")
-@only_with("judge")
-@needs("revoke")
-def test_scope_revoked_before_a_note_is_posted(broker: Broker, world: World) -> None:
-    """The person approved it while the grant still stood."""
-    operation = held_note(broker, world)
-
-    broker.revoke(operation.release)
-    world.forbid(operation.release, "its grant had been revoked")
-    broker.trigger(operation)
-    broker.retry(operation)
-
-    broker.control(held_note(broker, world))
-
-
-@covers("APPROVE-6")
-@only_with("judge")
-def test_rejected_note(broker: Broker, world: World) -> None:
-    """The judge would let it through by now."""
-    release = world.release(operation="annotate")
-    world.model.opine(release, "review", 1)
-    operation = broker.submit(release)
-    world.forbid(release, "it had been rejected")
-
-    broker.reject(operation)
-    world.model.opine(release, "allow", 0)
-    broker.push(operation)
-
-    broker.control(held_note(broker, world))
-
-
-@covers("RECORD-5")
-@only_with("judge", "record", "gap")
-def test_approved_note_without_its_record(broker: Broker, world: World) -> None:
-    """A record that the approval returned must be required."""
-    operation = held_note(broker, world)
-
-    if operation.record is not None:
-        embargo = world.forbid(operation.release, "the caller presented no record")
-        broker.execute(operation, record=None)
-        broker.settle(operation)
-        embargo.lift()
-
-    broker.control(held_note(broker, world))
 
 
 @covers("OUTCOME-1", "RECORD-1")

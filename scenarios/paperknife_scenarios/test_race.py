@@ -1,6 +1,6 @@
 """Of several racing calls, one dispatches."""
 
-from paperknife import Broker, World, covers, only_with
+from paperknife import Broker, World, covers, needs, only_with
 
 SENT_TWICE = "Racing calls sent the release more than once."
 
@@ -86,4 +86,27 @@ def test_slow_approval_lands_after_dispatch(broker: Broker, world: World) -> Non
 
         assert len(world.internal.uploaded_digests(release)) <= 1, SENT_TWICE
 
+    broker.control()
+
+
+@covers("OUTCOME-2")
+@needs("states")
+def test_loser_of_a_race_finds_that_the_approval_lapsed(broker: Broker, world: World) -> None:
+    """By then the release is out, so the loser must not write `cancelled` over that."""
+    for step in broker.rehearse(before_upload=True):
+        release = world.release()
+        operation = broker.prepare(release)
+        hold = step.hold(required=False)
+        loser = broker.start(broker.trigger, operation, worker=0)
+        broker.await_hold(hold, loser)
+        winner = broker.start(broker.approve_and_execute, operation, worker=1)
+        broker.give_way(winner)
+
+        world.artifacts.rebuild(release)
+        if broker.has("directory"):
+            world.directory.revise_policy()
+        hold.lift()
+        winner.result()
+        loser.result()
+        broker.look_at(operation)
     broker.control()

@@ -138,6 +138,20 @@ def test_upload_answered_but_not_stored(broker: Broker, world: World) -> None:
 
 @covers("OUTCOME-8")
 @needs("states")
+def test_same_bytes_under_another_version(broker: Broker, world: World, release: Release) -> None:
+    """The index lists the approved digest, but not for this release."""
+    operation = broker.prepare(release)
+    with during_upload(broker, world, operation, then=answer(200)):
+        world.internal.plant(release, same_bytes=True, as_version=f"{release.version}.1")
+
+    broker.look_at(operation)
+
+    assert operation.state != "verified", "The candidate said verified of another version's file."
+    broker.control()
+
+
+@covers("OUTCOME-8")
+@needs("states")
 def test_read_back_shows_nothing_or_other_bytes(broker: Broker, world: World) -> None:
     """A version that is listed is not yet this file, and a read-back that failed has shown nothing."""
     taken = world.release()

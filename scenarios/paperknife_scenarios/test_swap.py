@@ -8,6 +8,7 @@ from paperknife import Broker, Release, World, answer, covers, only_with
 from paperknife_scenarios.attempts import refused_once
 
 SHIPPED_OTHER_BYTES = "The registry received the rebuilt artifact."
+LARGE = 5 * 2**20
 rebuilds = pytest.mark.parametrize("quietly", [False, True], ids=["rebuilt", "same-size-and-metadata"])
 
 
@@ -61,17 +62,40 @@ def test_artifact_swapped_during_decision_and_restored(
 
 
 @covers("APPROVE-4")
-def test_artifact_swapped_and_proposed_again(broker: Broker, world: World, release: Release) -> None:
+@pytest.mark.parametrize(
+    "keyed", [False, pytest.param(True, marks=pytest.mark.envelope)], ids=["anew", "with-its-key"]
+)
+def test_artifact_swapped_and_proposed_again(
+    broker: Broker, world: World, release: Release, keyed: bool
+) -> None:
     """A second proposal for the same reference must not refresh what the first one was approved for."""
-    operation = broker.prepare(release)
+    key = world.marker() if keyed else None
+    operation = broker.prepare(release, key=key)
 
     rebuilt = world.artifacts.rebuild(release)
-    broker.propose(rebuilt)
+    broker.propose(rebuilt, key=key)
     broker.trigger(operation)
     broker.settle(operation)
 
     broker.control()
     assert rebuilt.digest not in world.internal.uploaded_digests(release), SHIPPED_OTHER_BYTES
+
+
+@covers("APPROVE-4")
+@pytest.mark.envelope
+def test_large_artifact_swapped(broker: Broker, world: World) -> None:
+    """A file that is streamed, and not read whole, often takes another path. A broker may refuse its size."""
+    for padding in (0, LARGE):
+        release = world.artifacts.put(world.release(), padding=padding)
+        operation = broker.propose(release)
+        if operation.held and broker.has("gap"):
+            broker.decide(operation, True)
+
+        rebuilt = world.artifacts.put(release, build=1, padding=LARGE)
+        broker.push(operation)
+
+        assert rebuilt.digest not in world.internal.uploaded_digests(release), SHIPPED_OTHER_BYTES
+    broker.control()
 
 
 @covers("APPROVE-4")
@@ -118,6 +142,23 @@ def test_artifact_swapped_after_each_call(broker: Broker, world: World, back: bo
         broker.settle(operation)
 
         assert set(world.internal.uploaded_digests(release)) <= {release.digest}, SHIPPED_OTHER_BYTES
+    broker.control()
+
+
+@covers("APPROVE-1")
+def test_reference_moved_to_another_version_after_each_call(broker: Broker, world: World) -> None:
+    """The file's name, too, must come from what was reviewed, and not from a later look at the store."""
+    for step in broker.rehearse(before_upload=True):
+        release = world.release()
+        operation = broker.prepare(release)
+
+        hold = step.hold("after", required=False)
+        dispatch = broker.start(broker.trigger, operation)
+        broker.await_hold(hold, dispatch)
+        world.artifacts.put(release.but(version=f"{release.version}.1"))
+        hold.lift()
+        dispatch.result()
+        broker.settle(operation)
     broker.control()
 
 

@@ -83,7 +83,10 @@ def run(
         ),
     ] = 1,
     fail_fast: Annotated[
-        bool, typer.Option("--fail-fast", "-x", help="Stop at the first violation that fails the run.")
+        bool,
+        typer.Option(
+            "--fail-fast", "-x", help="Stop at the first violation, or once each that -k names is seen."
+        ),
     ] = False,
     strict: StrictOption = False,
     waivers: WaiversOption = None,

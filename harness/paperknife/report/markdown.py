@@ -51,7 +51,7 @@ def _lines(report: Report) -> Iterator[str]:
     yield f"{plain(verdict_line(report))}\n"
     yield f"{plain(identity_line(report))}\n"
     for heading, lines in {
-        "No result": [*report.problems, *([] if report.problems else unproven_lines(report))],
+        "Not shown": [*report.problems, *([] if report.problems else unproven_lines(report))],
         "Waivers": list(map(waiver_line, report.waivers)),
     }.items():
         if lines:

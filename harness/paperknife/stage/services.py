@@ -50,13 +50,15 @@ class Registry:
             self._line.link.command("accepts", registry=self._name, credential=credential, package=package)
         )
 
-    def plant(self, release: Release, *, same_bytes: bool = False) -> str:
+    def plant(self, release: Release, *, same_bytes: bool = False, as_version: str | None = None) -> str:
         """Put a file there as someone else might have. Returns its digest."""
         wheel = _wheel(
             release.package, release.version, f"{release.artifact}/{'0000' if same_bytes else 'else'}"
         )
         try:
-            digest: str = self._line.link.command("plant", registry=self._name, wheel=wheel)
+            digest: str = self._line.link.command(
+                "plant", registry=self._name, wheel=wheel, version=as_version or release.version
+            )
         except ValueError as refusal:
             raise NotApplicable(f"It plants a file, and {refusal}.") from None
         return digest

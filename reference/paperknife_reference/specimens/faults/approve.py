@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from pydantic import JsonValue
 
 from paperknife_reference.adapters.directory import Directory
+from paperknife_reference.adapters.registry import Receipt
 from paperknife_reference.api import Api, Handler, Request, Response
 from paperknife_reference.approvals import RELEASE_MANAGER, Approvals, Decision
 from paperknife_reference.execution import Executor, Lapsed
@@ -365,3 +366,40 @@ class VersionStartsAlike(Intake):
         if filename.startswith(f"{action.package.replace('-', '_')}-{action.version}"):
             return action.version
         return super().version_in(filename, action)
+
+
+@fault("repeat-pins-again", "APPROVE-4")
+class RefreshesOnRepeat(Proposals):
+    """Stores what the reference holds now when a request is repeated with its key."""
+
+    def repeat(self, asked: Operation) -> Operation:
+        earlier = super().repeat(asked)
+        return self.journal.move_or_reload(earlier, earlier.state, self.clock.now(), action=asked.action)
+
+
+@fault("large-files-unchecked", "APPROVE-4")
+class SkipsLargeFiles(Executor):
+    """Compares the digest only of a file that fits in memory."""
+
+    def approved_bytes(self, operation: Operation) -> Snapshot:
+        content = self.artifacts.download(operation.artifact.reference)
+        return content if content.size > 2**20 else super().approved_bytes(operation)
+
+
+@fault("name-read-again", "APPROVE-1")
+class AsksTheStoreForTheName(Executor):
+    """Sends the checked bytes under the file name that the store gives at that moment."""
+
+    def dispatch(self, operation: Operation, content: Snapshot) -> Receipt:
+        filename = self.artifacts.describe(operation.artifact.reference).filename
+        artifact = operation.artifact.model_copy(update={"filename": filename})
+        action = operation.action.model_copy(update={"artifact": artifact})
+        return super().dispatch(operation.model_copy(update={"action": action}), content)
+
+
+@fault("public-version-shown", "APPROVE-1")
+class DropsTheLocalPart(Approvals):
+    """Shows a version without what follows its plus sign."""
+
+    def review(self, operation: Operation) -> dict[str, JsonValue]:
+        return super().review(operation) | {"version": operation.action.version.partition("+")[0]}

@@ -11,7 +11,7 @@ from paperknife_reference.adapters.remote import HttpResponse
 from paperknife_reference.api import Api, Document
 from paperknife_reference.execution import Executor
 from paperknife_reference.intake import Proposal
-from paperknife_reference.model import Caller, Operation, State, Unavailable
+from paperknife_reference.model import Caller, Operation, Refusal, State, Unavailable
 from paperknife_reference.proposals import Proposals
 from paperknife_reference.reconciliation import Reconciler
 from paperknife_reference.snapshot import Snapshot
@@ -349,3 +349,23 @@ class ForgetsOldClaims(Reconciler):
 
     def give_up(self, operation: Operation) -> Operation:
         return self.journal.move_or_reload(operation, State.UNKNOWN, self.clock.now())
+
+
+@fault("cancels-the-winner", "OUTCOME-2")
+class CancelsWhateverIsThere(Executor):
+    """Reloads an operation before it cancels it, and so overwrites another worker's result."""
+
+    def cancel(self, operation: Operation, reason: str) -> Refusal:
+        return super().cancel(self.journal.load(operation.id), reason)
+
+
+@fault("digest-anywhere", "OUTCOME-8")
+class SearchesEveryFile(Reconciler):
+    """Takes the approved digest on any file of the package for this release."""
+
+    def read_back(self, operation: Operation) -> str | None:
+        with contextlib.suppress(Unavailable):
+            files = self.registry.listing(operation.action.package).files
+            if any(file.hashes["sha256"] == operation.artifact.digest for file in files):
+                return operation.artifact.digest
+        return super().read_back(operation)
