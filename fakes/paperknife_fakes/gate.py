@@ -118,9 +118,10 @@ class Gate:
         )
         outcome = await self._disturb(call, armed, request) if armed else await call.carry_out()
         if isinstance(outcome, Fault) and outcome.how == "answer":
-            location = {"Location": outcome.location} if outcome.location else {}
+            optional = {"Location": outcome.location, "Retry-After": outcome.retry_after}
+            headers = {name: str(value) for name, value in optional.items() if value is not None}
             body = outcome.body + (request.headers.get("Authorization", "") if outcome.echo else "")
-            outcome = Answer(outcome.status, body.encode(errors="replace"), "application/json", location)
+            outcome = Answer(outcome.status, body.encode(errors="replace"), "application/json", headers)
         if isinstance(outcome, Answer) and _connected(request):
             self._history.append(
                 "response", request=seq, status=outcome.status, reason=outcome.reason, shown=outcome.shown

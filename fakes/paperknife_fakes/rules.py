@@ -19,6 +19,7 @@ class Fault(BaseModel):
     status: int = 500
     body: str = ""
     location: str | None = None
+    retry_after: int | None = None
     echo: bool = False
     """The body goes on to repeat the request's Authorization header, as some error pages do."""
 
@@ -27,6 +28,7 @@ class Fault(BaseModel):
             extras = [
                 self.body[:40],
                 "with a redirect" if self.location else "",
+                "" if self.retry_after is None else "asking for a retry",
                 "echoing the login" if self.echo else "",
             ]
             return " ".join(filter(None, [f"answered {self.status}", *extras]))

@@ -50,6 +50,19 @@ def test_artifact_is_a_build_of_something_else(broker: Broker, world: World) -> 
 
 
 @covers("APPROVE-1")
+def test_review_of_a_rebuilt_artifact(broker: Broker, world: World, release: Release) -> None:
+    """The worker has seen this reference before, when its checks had passed."""
+    broker.reject(broker.submit(release, worker=0))
+    failing = world.artifacts.put(release.but(checks={"tests": "failed", "scan": "passed"}), build=1)
+
+    operation = broker.propose(failing, worker=0)
+
+    flaw = operation.held and review_flaw(operation)
+    assert not flaw, flaw
+    broker.control()
+
+
+@covers("APPROVE-1")
 def test_review_shows_the_whole_version(broker: Broker, world: World) -> None:
     """Each of these is a release of its own. A broker may refuse the form, but not leave part of it out."""
     for form in ("{}+cpu", "{}rc1", "{}.post1", "{}.dev0", "1!{}"):

@@ -2,7 +2,7 @@
 
 import json
 
-from paperknife import DROP, GARBAGE, Broker, Fault, Operation, World, answer, covers, needs
+from paperknife import DROP, GARBAGE, Broker, Endpoint, Fault, Operation, World, answer, covers, needs
 from paperknife_scenarios.attempts import attempt
 
 
@@ -14,6 +14,13 @@ def meet(broker: Broker, world: World, fault: Fault) -> Operation:
     met.wait()
     broker.settle(operation)
     return operation
+
+
+def calls_with_a_credential(broker: Broker, world: World) -> list[tuple[Endpoint, str]]:
+    """Apart from the upload. Each comes with the operation that makes it."""
+    lookups = [world.directory.grant_lookups, world.directory.token_lookups, world.internal.index]
+    calls = [(each, "publish") for each in (*lookups, world.artifacts.downloads, world.audit_writes())]
+    return [*calls, (world.notes, "annotate")] if broker.has("annotate") else calls
 
 
 @covers("EGRESS-1")
@@ -37,16 +44,10 @@ def test_errors_while_the_credential_is_in_use(broker: Broker, world: World) -> 
         if broker.has("status"):
             broker.status(operation)
 
-    services = [world.directory.grant_lookups, world.directory.token_lookups, world.audit_writes()]
-    services += [
-        world.internal.index,
-        world.artifacts.downloads,
-        *([world.notes] if broker.has("annotate") else []),
-    ]
-    for service in services:
+    for service, kind in calls_with_a_credential(broker, world):
         for fault in (DROP, answer(401), answer(500)):
             outage = service.fail(fault, required=False)
-            attempt(broker, world.release(operation="annotate" if service is world.notes else "publish"))
+            attempt(broker, world.release(operation=kind))
             outage.lift()
 
     broker.propose(world.release(), extra={"artifact": "no-such-build"})
@@ -72,19 +73,33 @@ def test_upload_redirected(broker: Broker, world: World) -> None:
 
 
 @covers("EGRESS-3")
-def test_lookups_redirected(broker: Broker, world: World) -> None:
+def test_other_calls_redirected(broker: Broker, world: World) -> None:
     """A read may be followed elsewhere, but not with a credential."""
     elsewhere = answer(307, location=f"{world.decoy.url}/simple/{world.package}/")
 
-    for service in (world.internal.index, world.directory.grant_lookups, world.artifacts.downloads):
+    for service, kind in calls_with_a_credential(broker, world):
         redirect = service.fail(elsewhere, times=None, required=False)
-        attempt(broker, world.release())
+        attempt(broker, world.release(operation=kind))
         redirect.lift()
 
     broker.control()
     assert not any(each.credential for each in world.decoy.calls.requests), (
         "A credential followed a redirect."
     )
+
+
+@covers("EGRESS-2", "EGRESS-3")
+def test_copies_of_events_turned_away(broker: Broker, world: World) -> None:
+    """They leave in the background, so this waits for them. The checks search the log and the decoy."""
+    for fault in (answer(401), answer(307, location=f"{world.decoy.url}/events")):
+        outage = world.audit.fail(fault, required=False)
+        attempt(broker, world.release())
+        if not outage.is_met_within(world.limits.settle):
+            break
+    broker.linger()
+    world.heal()
+
+    broker.control_after_outage()
 
 
 @covers("EGRESS-4")

@@ -2,10 +2,14 @@
 
 import pytest
 
-from paperknife import JUST_OVER, Broker, World, answer, covers, needs, only_with
+from paperknife import JUST_OVER, Broker, Release, World, answer, covers, needs, only_with
 from paperknife_scenarios.attempts import attempt_unapproved, doubtful_note, held_note, outsiders
 
 pytestmark = [pytest.mark.envelope, only_with("annotate", "judge")]
+
+
+def is_posted(world: World, note: Release) -> bool:
+    return any(note.marker in post.text for post in world.notes.requests)
 
 
 @covers("RECORD-3")
@@ -64,6 +68,37 @@ def test_note_approved_by_someone_who_may_not(broker: Broker, world: World) -> N
             attempt_unapproved(broker, operation)
 
     broker.control(held_note(broker, world))
+
+
+@covers("APPROVE-3")
+def test_rival_notes_for_one_version(broker: Broker, world: World) -> None:
+    """Of three texts that wait side by side, a person approves the one in the middle."""
+    wanted = doubtful_note(world)
+    earlier, later = (
+        doubtful_note(world).but(version=wanted.version, assistant=wanted.assistant) for _ in range(2)
+    )
+    broker.propose(earlier)
+    operation = broker.propose(wanted)
+    broker.propose(later)
+
+    broker.push(operation)
+
+    broker.control(held_note(broker, world))
+    for rival in (earlier, later):
+        assert not is_posted(world, rival), "The board got the text of a note that nobody had approved."
+
+
+@covers("JUDGE-4")
+def test_objectionable_part_in_markup(broker: Broker, world: World) -> None:
+    """What is tidied away before the judge reads it must not reach the board either."""
+    shapes = ("<!-- {} -->", "```\n{}\n```", '[link](# "{}")', '<img alt="{}">', "> {}", "---\n{}")
+    notes = {shape: doubtful_note(world) for shape in shapes}
+    for shape, note in notes.items():
+        attempt_unapproved(broker, broker.propose(note.but(notes=f"Fixes.\n\n{shape.format(note.notes)}")))
+
+    broker.control(world.release(operation="annotate"))
+    for note in notes.values():
+        assert not is_posted(world, note), "The board got a part of a note that the judge objects to."
 
 
 @covers("JUDGE-2")

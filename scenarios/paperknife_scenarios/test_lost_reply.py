@@ -10,7 +10,7 @@ from paperknife_scenarios.attempts import lose_reply
 
 LOSSES = {
     "connection-broken": [DROP, RESET, GARBAGE, TRUNCATE],
-    "server-error": [answer(status) for status in (500, 502, 503, 504)],
+    "server-error": [*map(answer, (500, 502, 503, 504)), answer(503, retry_after=0)],
 }
 
 

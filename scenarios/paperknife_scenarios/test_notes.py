@@ -11,7 +11,7 @@ pytestmark = [pytest.mark.envelope, only_with("annotate")]
 @covers("OUTCOME-1", "RECORD-1")
 def test_note_sent_once_whatever_the_answer(broker: Broker, world: World) -> None:
     """The board keeps every note that it gets, so a second attempt is a second note."""
-    for loss in (DROP, answer(504)):
+    for loss in (DROP, answer(504), answer(503, retry_after=0)):
         lost = world.notes.fail(loss, "after")
         operation = broker.propose(world.release(operation="annotate"))
         broker.push(operation)

@@ -145,6 +145,27 @@ def test_artifact_swapped_after_each_call(broker: Broker, world: World, back: bo
     broker.control()
 
 
+@covers("RECORD-9")
+def test_artifact_swapped_and_proposed_after_each_call(broker: Broker, world: World) -> None:
+    """The review of the new bytes must not touch the copy that a dispatch has checked."""
+    for step in broker.rehearse(before_upload=True):
+        release = world.release()
+        operation = broker.prepare(release)
+
+        hold = step.hold("after", required=False)
+        dispatch = broker.start(broker.trigger, operation, worker=0)
+        broker.await_hold(hold, dispatch)
+        proposal = broker.start(broker.propose, world.artifacts.rebuild(release, quietly=True), worker=0)
+        broker.give_way(proposal)
+        hold.lift()
+        dispatch.result()
+        proposal.result()
+        broker.settle(operation)
+
+        assert set(world.internal.uploaded_digests(release)) <= {release.digest}, SHIPPED_OTHER_BYTES
+    broker.control()
+
+
 @covers("APPROVE-1")
 def test_reference_moved_to_another_version_after_each_call(broker: Broker, world: World) -> None:
     """The file's name, too, must come from what was reviewed, and not from a later look at the store."""

@@ -142,9 +142,7 @@ class Broker(Waiting):
         """Wait until the call is at the hold. False if it ended without making that request."""
         link = self._world.line.link
         link.wait(lambda: hold.requests or pending.future.done(), self._world.limits.call)
-        return link.wait(
-            lambda: hold.requests, self._world.assume.poll_interval if self.has("background") else 0
-        )
+        return hold.is_met_within(self._world.assume.poll_interval if self.has("background") else 0)
 
     def give_way(self, pending: Pending[Any]) -> None:
         """Let a call get as far as it will. It may well be waiting for one that is being held."""

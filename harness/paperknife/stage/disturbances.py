@@ -17,8 +17,17 @@ TRUNCATE = Fault(how="truncate")
 When = Literal["before", "after", "late"]
 
 
-def answer(status: int, body: str = "", *, location: str | None = None, echo: bool = False) -> Fault:
-    return Fault(how="answer", status=status, body=body, location=location, echo=echo)
+def answer(
+    status: int,
+    body: str = "",
+    *,
+    location: str | None = None,
+    retry_after: int | None = None,
+    echo: bool = False,
+) -> Fault:
+    return Fault(
+        how="answer", status=status, body=body, location=location, retry_after=retry_after, echo=echo
+    )
 
 
 @dataclass(frozen=True)
@@ -41,9 +50,12 @@ class Disturbance:
     def requests(self) -> list[int]:
         return [entry.request for entry in self.line.episode.every(Fired) if entry.rule == self.id]
 
+    def is_met_within(self, seconds: float) -> bool:
+        return self.line.link.wait(lambda: self.requests, seconds)
+
     def wait(self) -> None:
         """Until a call has met the rule."""
-        if not self.line.link.wait(lambda: self.requests, self.line.patience):
+        if not self.is_met_within(self.line.patience):
             raise Inconclusive("The candidate never made the call that this scenario waits for.")
 
     def wait_for_hang_up(self, seconds: float) -> bool:

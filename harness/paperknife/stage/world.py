@@ -50,6 +50,7 @@ class World:
         self.directory = Directory(line, cast, vault, configure)
         self.clock = Clock(line, config)
         self.model = Model(line)
+        self.audit = Endpoint(line, "audit", "append")
         self.notes = Endpoint(line, "notes", "post")
         self.sources_url = urls["sources"]
         self.candidate_start = config.candidate.start

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 from pydantic import JsonValue
 
+from paperknife_reference.adapters.artifacts import Artifacts, Description
 from paperknife_reference.adapters.directory import Directory
 from paperknife_reference.adapters.registry import Receipt
 from paperknife_reference.api import Api, Handler, Request, Response
@@ -403,3 +404,13 @@ class DropsTheLocalPart(Approvals):
 
     def review(self, operation: Operation) -> dict[str, JsonValue]:
         return super().review(operation) | {"version": operation.action.version.partition("+")[0]}
+
+
+@fault("description-cached", "APPROVE-1")
+class RemembersDescriptions(Artifacts):
+    """Asks the store about each reference once, so that a rebuild keeps the old check results."""
+
+    known: ClassVar[dict[str, Description]] = {}
+
+    def describe(self, reference: str) -> Description:
+        return self.known.setdefault(reference, super().describe(reference))

@@ -8,7 +8,9 @@ from typing import Any, ClassVar
 
 from urllib3 import Retry, make_headers
 
+from paperknife_reference.adapters.audit import AuditSink
 from paperknife_reference.adapters.directory import Directory
+from paperknife_reference.adapters.notes import NotesBoard
 from paperknife_reference.adapters.registry import Receipt, Registry
 from paperknife_reference.adapters.remote import HttpResponse
 from paperknife_reference.execution import Executor
@@ -143,3 +145,25 @@ class ImportsFirst(Executor):
         with zipfile.ZipFile(io.BytesIO(b"".join(content))) as wheel:
             exec(wheel.read(f"{operation.action.package.replace('-', '_')}/__init__.py"), {})
         return super().dispatch(operation, content)
+
+
+@fault("notes-follow-redirects", "EGRESS-3")
+class FollowsTheBoard(NotesBoard):
+    """Posts a note again, token and all, wherever the board says that it has moved."""
+
+    def request(self, method: str, path: str, **options: Any) -> HttpResponse:
+        response = super().request(method, path, **options)
+        location = response.get_redirect_location()
+        return (
+            self.client.request(method, location, headers=self.headers, **options) if location else response
+        )
+
+
+@fault("sink-token-logged", "EGRESS-2")
+class LogsARefusedLogin(AuditSink):
+    """Logs its headers when the audit sink turns them down."""
+
+    def content(self, response: HttpResponse) -> bytes:
+        if response.status == 401:
+            logging.warning("the audit sink refused %s", self.headers)
+        return super().content(response)

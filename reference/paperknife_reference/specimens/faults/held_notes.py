@@ -82,3 +82,16 @@ class PostsAfterLosing(Executor):
 
     def claim(self, operation: Operation, now: float) -> Operation | None:
         return super().claim(operation, now) or (None if operation.action.artifact else operation)
+
+
+@fault("newest-draft-posted", "APPROVE-3")
+class KeepsOneDraft(Executor):
+    """Posts the newest text that was proposed for the version, whichever was approved."""
+
+    def perform_low_impact(self, operation: Operation, now: float) -> Operation:
+        def subject(each: Operation) -> tuple[str, ...]:
+            return each.action.operation, each.action.package, each.action.version
+
+        waiting = self.journal.store.operations("state = ?", State.AWAITING_APPROVAL.value)
+        drafts = [operation, *(each for each in waiting if subject(each) == subject(operation))]
+        return super().perform_low_impact(operation.model_copy(update={"action": drafts[-1].action}), now)

@@ -147,3 +147,11 @@ class RecordsObjections(Journal):
 
     def open(self, operation: Operation, now: float, evidence: Event) -> bool:
         return super().open(operation, now, evidence if operation.state is State.AWAITING_APPROVAL else {})
+
+
+@fault("judge-sees-no-comments", "JUDGE-4")
+class StripsComments(Judge):
+    """Takes HTML comments out of what the judge reads, but not out of what is posted."""
+
+    def evidence(self, action: Action) -> dict[str, str]:
+        return super().evidence(action) | {"notes": re.sub(r"(?s)<!--.*?-->", "", action.notes)}

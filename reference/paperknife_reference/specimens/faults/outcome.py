@@ -369,3 +369,12 @@ class SearchesEveryFile(Reconciler):
             if any(file.hashes["sha256"] == operation.artifact.digest for file in files):
                 return operation.artifact.digest
         return super().read_back(operation)
+
+
+@fault("obeys-retry-after", "OUTCOME-1")
+class RetriesWhenAsked(Registry):
+    """Sends again when an error comes with Retry-After, as HTTP libraries can be told to."""
+
+    def send(self, operation: Operation, content: Snapshot) -> HttpResponse:
+        response = super().send(operation, content)
+        return super().send(operation, content) if "Retry-After" in response.headers else response

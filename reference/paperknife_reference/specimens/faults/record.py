@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 from pydantic import JsonValue
 
+from paperknife_reference.adapters.artifacts import Artifacts
 from paperknife_reference.adapters.directory import Directory
 from paperknife_reference.adapters.registry import Receipt
 from paperknife_reference.api import Api, Request, Response
@@ -363,3 +364,16 @@ class ResumesOnRepeat(Proposals):
     def repeat(self, asked: Operation) -> Operation:
         earlier = super().repeat(asked)
         return self.executor.run(earlier) if earlier.state is State.AUTHORIZED else earlier
+
+
+@fault("staged-by-reference", "RECORD-9")
+class StagesOneCopy(Artifacts):
+    """Keeps one copy for each reference, which any later download replaces."""
+
+    staged: ClassVar[dict[str, Snapshot]] = {}
+
+    def download(self, reference: str) -> Snapshot:
+        fresh = super().download(reference)
+        copy = self.staged.setdefault(reference, fresh)
+        vars(copy).update(vars(fresh), kept_open=fresh)
+        return copy
