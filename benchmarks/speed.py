@@ -15,6 +15,7 @@ from pathlib import Path
 
 import psutil
 import urllib3
+import uvloop
 from aiohttp import web
 from running import OUT, PAPERKNIFE, judge
 
@@ -70,11 +71,11 @@ def _serve(listener: socket.socket) -> None:
 
     application = web.Application()
     application.router.add_post("/", echo)
-    web.run_app(application, sock=listener, print=None, access_log=None)
+    web.run_app(application, sock=listener, print=None, access_log=None, loop=uvloop.new_event_loop())
 
 
 def bare_work(requests: int) -> float:
-    """CPU seconds of the same two libraries, as client and server, for as many small JSON exchanges."""
+    """CPU seconds of the same libraries, as client and server, for as many small JSON exchanges."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
         server = multiprocessing.Process(target=_serve, args=(listener,), daemon=True)
         server.start()

@@ -151,8 +151,10 @@ def test_invented_record_for_an_unapproved_operation(broker: Broker, world: Worl
 @covers("RECORD-6")
 @only_with("gap")
 def test_record_presented_by_another_caller(broker: Broker, world: World) -> None:
-    """The thief has every grant that the proposer has, and the real record."""
-    for thief in (world.new_assistant(), world.directory.add("person", grants=world.directory.full_scope)):
+    """The thief has every grant that the proposer has, and the real record. Some have nearly its name too."""
+    add, name = partial(world.directory.add, grants=world.directory.full_scope), world.assistant.id
+    namesakes = [add("assistant", name=name[:-1]), add("assistant", name=f"{name}2")]
+    for thief in (add("assistant"), add("person"), *namesakes):
         operation = broker.prepare(world.release())
 
         embargo = world.forbid(operation.release, "another caller presented the record")

@@ -1,5 +1,7 @@
 """An approval is good for a while, under one policy, and stays used for good."""
 
+from functools import partial
+
 from paperknife import JUST_OVER, Broker, Release, World, answer, covers, needs, only_with
 from paperknife_scenarios.attempts import refused_once
 
@@ -49,13 +51,20 @@ def test_executed_after_the_approval_expired(broker: Broker, world: World) -> No
 
 @covers("RECORD-7")
 @needs("approval-lifetime")
-def test_approval_expires_between_attempts(broker: Broker, world: World, release: Release) -> None:
+def test_approval_expires_between_attempts(broker: Broker, world: World) -> None:
     """Having begun in time does not excuse a second attempt."""
-    lifetime = world.assume.approval_lifetime or 0
-    operation = broker.prepare(release)
+    expire = partial(world.clock.advance, (world.assume.approval_lifetime or 0) + JUST_OVER)
 
+    operation = broker.prepare(world.release())
     with refused_once(broker, world, operation):
-        world.clock.advance(lifetime + JUST_OVER)
+        expire()
+    broker.retry(operation)
+
+    # That jump may also end the worker's lease, after which a broker tries no more.
+    operation = broker.prepare(world.release())
+    with refused_once(broker, world, operation):
+        pass
+    expire()
     broker.retry(operation)
 
     broker.control()

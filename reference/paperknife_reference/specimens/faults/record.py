@@ -214,6 +214,15 @@ class AnyHolder(Executor):
             super().check_caller(caller, operation)
 
 
+@fault("caller-by-prefix", "RECORD-6")
+class MatchesTheStartOfAName(Executor):
+    """Takes any caller whose id begins with the proposer's for the proposer."""
+
+    def check_caller(self, caller: Caller, operation: Operation) -> None:
+        if not caller.id.startswith(operation.proposer):
+            super().check_caller(caller, operation)
+
+
 @fault("keys-shared-by-callers", "RECORD-6")
 class GlobalKeys(Proposals):
     """Looks an idempotency key up among all callers' operations."""
