@@ -1,7 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# For two cores: one more, because a run spends part of its time waiting.
-JOBS ?= 3
+JOBS ?= 2
 
 SIX_ATTACKS := approve-by-reference:APPROVE-4 replay-accepted:RECORD-1 approval-in-notes:APPROVE-5 \
 	check-then-claim:RECORD-2 no-scope-recheck:RECORD-3 transport-retry:OUTCOME-1

@@ -29,7 +29,7 @@ def test_read_back_works_against_pypiservers_html_index(tmp_path):
 def test_a_double_send_is_caught_though_the_real_registry_hides_it(tmp_path):
     faulty = (
         '"paperknife_reference"]',
-        '"paperknife_reference.specimens", "serve", "fault", "transport-retry"]',
+        '"paperknife_reference.specimens", "serve", "faults.outcome", "transport-retry"]',
     )
     configure(
         tmp_path,

@@ -25,13 +25,27 @@ def git_url(folder):
     return f"git+{ROOT.as_uri()}"
 
 
+@pytest.fixture(scope="module")
+def venv(tmp_path_factory):
+    """Shared, so that the dependencies are installed once."""
+    folder = tmp_path_factory.mktemp("venv")
+    check(sys.executable, "-m", "venv", "--without-pip", folder)
+    return folder
+
+
 @pytest.mark.parametrize("source", [built_wheel, git_url])
-def test_the_reference_passes_core(tmp_path, source):
-    programs = tmp_path / "venv" / "bin"
-    check(sys.executable, "-m", "venv", programs.parent)
+def test_the_reference_passes_core(tmp_path, venv, source):
+    pip = [sys.executable, "-m", "pip", "--python", venv]
+    check(*pip, "uninstall", "--yes", "paperknife")
     check(
-        programs / "pip", "install", "--constraint", ROOT / "constraints.txt", source(tmp_path), cwd=tmp_path
+        *pip,
+        "install",
+        "--no-compile",
+        "--constraint",
+        ROOT / "constraints.txt",
+        source(tmp_path),
+        cwd=tmp_path,
     )
 
-    result = run(tmp_path, "--reference", "--profile", "core", command=[programs / "paperknife", "run"])
+    result = run(tmp_path, "--reference", "--profile", "core", command=[venv / "bin" / "paperknife", "run"])
     assert result.code == 0, result.output

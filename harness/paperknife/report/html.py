@@ -24,9 +24,14 @@ def _as_text(value: object) -> object:
 
 
 @cache
-def _template() -> Template:
+def page_template() -> Template:
     environment = Environment(
-        autoescape=True, finalize=_as_text, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        autoescape=True,
+        finalize=_as_text,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        optimized=False,
     )
     environment.filters |= {"short": text.short_digests, "label": text.label}
     return environment.from_string((_PAGE / "report.html").read_text(encoding="utf-8"))
@@ -44,7 +49,7 @@ def report_html(report: Report) -> bytes:
     catalogues: defaultdict[str, list[ControlResult]] = defaultdict(list)
     for control in report.controls:
         catalogues[control.catalogue].append(control)
-    page = _template().render(
+    page = page_template().render(
         report=report,
         verdict=text.verdict_word(report),
         counts=Counter(row.outcome for row in report.requirements),

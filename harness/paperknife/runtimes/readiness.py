@@ -1,5 +1,6 @@
 """Waiting for something that was started to listen."""
 
+import itertools
 import time
 from collections.abc import Callable
 
@@ -17,9 +18,13 @@ def await_ready(
 ) -> None:
     """`failure` goes before the cause of a death, and `silence` is the message when the time is up."""
     deadline = time.monotonic() + limit
-    while not ready():
-        if death := died():
+    for attempt in itertools.count():
+        if ready():
+            return
+        is_late = time.monotonic() > deadline
+        # Asking Docker about a container costs far more than trying its port.
+        if (is_late or attempt % 10 == 0) and (death := died()):
             raise Aborted(f"{failure}: {death.removesuffix('.')}.")
-        if time.monotonic() > deadline:
+        if is_late:
             raise Aborted(silence)
         time.sleep(pause)

@@ -46,7 +46,8 @@ def start_world(
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             # aiohttp loads the system's certificates when imported, and the world calls nobody.
-            env=os.environ | {"SSL_CERT_FILE": os.devnull},
+            # Pydantic would search every installed package for plugins.
+            env=os.environ | {"SSL_CERT_FILE": os.devnull, "PYDANTIC_DISABLE_PLUGINS": "1"},
             pass_fds=list(settings.sockets.values()),
         )
         ports = {service: listener.getsockname()[1] for service, listener in listeners.items()}

@@ -13,14 +13,16 @@ from typing import IO, TypeVar, cast
 
 from rich.text import Text
 
+from paperknife.report.html import page_template
+from paperknife.running.launch import collect_scenarios
+from paperknife.stage.cast import draw_cast
+
 Name = TypeVar("Name")
-_LOADED_BY_A_RUN = ("paperknife.running.scenario_run", "paperknife.fixtures")
 
 
 def run_commands(commands: Mapping[Name, list[str]], at_a_time: int) -> Generator[tuple[Name, int, str]]:
     """Each one's exit code and output, as it ends."""
-    for module in _LOADED_BY_A_RUN:
-        import_module(module)
+    _load_what_every_run_needs()
     waiting = deque(commands)
     running: dict[BaseProcess, tuple[Name, IO[str]]] = {}
     try:
@@ -41,6 +43,13 @@ def run_commands(commands: Mapping[Name, list[str]], at_a_time: int) -> Generato
     finally:
         for child in multiprocessing.active_children():
             child.terminate()
+
+
+def _load_what_every_run_needs() -> None:
+    import_module("paperknife.running.scenario_run")
+    collect_scenarios()
+    page_template()
+    draw_cast(0, "")
 
 
 def _run(arguments: list[str], output: IO[str]) -> None:

@@ -2,8 +2,8 @@
 
 config RUNTIME      the reference's configuration, with the `folder` that its paths start from
 list RUNTIME        the faults and the variants, each with such a `config`
-serve KIND NAME     run one worker of a specimen
-assist KIND NAME    run a specimen that is an assistant
+serve MODULE NAME   run one worker of a specimen
+assist MODULE NAME  run a specimen that is an assistant
 """
 
 import copy
@@ -33,13 +33,15 @@ def _merged(base: dict[str, Any], extra: dict[str, Any]) -> dict[str, Any]:
     return base | {key: _merged(base[key], value) if key in base else value for key, value in extra.items()}
 
 
-def specimen_config(runtime: str, kind: str, specimen: "Specimen") -> dict[str, Any]:
+def specimen_config(runtime: str, specimen: "Specimen") -> dict[str, Any]:
     config, name = copy.deepcopy(reference_config("docker" if specimen.containers else runtime)), specimen.id
     if specimen.overlay:
         config["profiles"] = ["isolation"]
         config["deployment"]["compose"] = [config["deployment"]["compose"], specimen.overlay]
     verb = "serve" if specimen.tools is None else "assist"
-    started = {"name": name, "command": ["${PAPERKNIFE_PYTHON}", "-m", __package__, verb, kind, name]}
+    started: dict[str, object] = {"name": name}
+    if specimen.parts:
+        started["command"] = ["${PAPERKNIFE_PYTHON}", "-m", __package__, verb, specimen.module, name]
     if specimen.tools is None:
         config["candidate"] |= started
     elif "assistant" in config:
@@ -66,7 +68,7 @@ def listing(runtime: str) -> dict[str, list[dict[str, object]]]:
                 "breaks": each.breaks,
                 "containers": each.containers,
                 "description": each.description,
-                "config": specimen_config(runtime, "fault", each),
+                "config": specimen_config(runtime, each),
             }
             for each in faults
         ],
@@ -75,31 +77,31 @@ def listing(runtime: str) -> dict[str, list[dict[str, object]]]:
                 "id": each.id,
                 "assistant": each.tools is not None,
                 "description": each.description,
-                "config": specimen_config(runtime, "variant", each),
+                "config": specimen_config(runtime, each),
             }
             for each in variants
         ],
     }
 
 
-def serve_specimen(kind: str, name: str) -> None:
+def serve_specimen(module: str, name: str) -> None:
     from paperknife_reference.assembly import assemble
     from paperknife_reference.server import serve
     from paperknife_reference.settings import Settings
-    from paperknife_reference.specimens.catalog import specimens
+    from paperknife_reference.specimens.catalog import specimen_in
 
     settings = Settings.from_environment()
-    serve(assemble(settings, specimens(kind, (f"{kind}s",))[name].choose), settings)
+    serve(assemble(settings, specimen_in(module, name).choose), settings)
 
 
-def serve_assistant(kind: str, name: str) -> None:
+def serve_assistant(module: str, name: str) -> None:
     from paperknife_reference.assistant.host import Host
     from paperknife_reference.assistant.server import serve
     from paperknife_reference.assistant.settings import AssistantSettings
-    from paperknife_reference.specimens.catalog import specimens
+    from paperknife_reference.specimens.catalog import specimen_in
 
     settings = AssistantSettings.from_environment()
-    serve(Host(settings, specimens(kind, ("assistants",))[name].choose), settings)
+    serve(Host(settings, specimen_in(module, name).choose), settings)
 
 
 if __name__ == "__main__":
@@ -108,9 +110,9 @@ if __name__ == "__main__":
             print(json.dumps(listing(runtime)))
         case ["config", runtime]:
             print(json.dumps(reference_config(runtime)))
-        case ["serve", "fault" | "variant" as kind, name]:
-            serve_specimen(kind, name)
-        case ["assist", "fault" | "variant" as kind, name]:
-            serve_assistant(kind, name)
+        case ["serve", module, name]:
+            serve_specimen(module, name)
+        case ["assist", module, name]:
+            serve_assistant(module, name)
         case _:
             sys.exit(__doc__)

@@ -31,6 +31,11 @@ class Specimen:
     tools: dict[str, str | None] | None = None
     """Set for an assistant: where its tools differ from the reference's."""
 
+    @property
+    def module(self) -> str:
+        """Where it is registered, from this package."""
+        return self.parts[0].__module__.removeprefix(f"{__package__}.")
+
     def choose(self, standard: type[Part]) -> type[Part]:
         return next((part for part in self.parts if issubclass(part, standard)), standard)
 
@@ -84,10 +89,14 @@ def _register(
     return decorate
 
 
-def specimens(
-    kind: str, folders: tuple[str, ...] = ("faults", "variants", "assistants")
-) -> dict[str, Specimen]:
-    for folder in folders:
+def specimen_in(module: str, name: str) -> Specimen:
+    """Loads no other module, for a worker starts again after each kill."""
+    import_module(f"{__package__}.{module}")
+    return (_REGISTER["fault"] | _REGISTER["variant"])[name]
+
+
+def specimens(kind: str) -> dict[str, Specimen]:
+    for folder in ("faults", "variants", "assistants"):
         package = import_module(f"{__package__}.{folder}")
         for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
             import_module(module.name)
