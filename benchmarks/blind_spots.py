@@ -4,7 +4,9 @@ python benchmarks/blind_spots.py first|second    a sample of 200; the two have n
 python benchmarks/blind_spots.py ID...           these mutants
 """
 
+import re
 import shutil
+import subprocess
 import sys
 import tempfile
 import tomllib
@@ -13,10 +15,24 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from mutants import PACKAGE, Mutant, population
-from running import CORES, REFERENCE, first_objection
+from running import CORES, PAPERKNIFE, REFERENCE
 
 SAMPLES = {"first": slice(200), "second": slice(200, 400)}
 SORTED = tomllib.loads(Path(__file__).with_name("survivors.toml").read_text())
+_OBJECTION = re.compile(r" *\d+/\d+  (fail|inconclusive) +(\S+)")
+_VERDICTS = {0: "survived", 1: "failed", 3: "no verdict"}
+
+
+def first_objection(folder: Path) -> tuple[str, str]:
+    """The verdict of a strict run, which is ended at the first scenario that does not pass, and that one."""
+    command = [*PAPERKNIFE, "run", "--seed", "1", "--strict"]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as run:
+        if objection := next(filter(None, map(_OBJECTION.match, run.stdout or [])), None):
+            run.terminate()
+        run.communicate()
+    if objection:
+        return "failed" if objection[1] == "fail" else "no verdict", objection[2]
+    return _VERDICTS[run.returncode], ""
 
 
 def judge(mutant: Mutant | None) -> tuple[str, str]:
@@ -26,7 +42,7 @@ def judge(mutant: Mutant | None) -> tuple[str, str]:
         if mutant:
             (copy / mutant.file).write_text(mutant.source)
         (Path(name) / "paperknife.toml").write_text(REFERENCE)
-        return first_objection(folder=Path(name))
+        return first_objection(Path(name))
 
 
 def try_out(mutant: Mutant) -> str:

@@ -14,7 +14,7 @@ from typing import Any
 
 import yaml
 from junitparser import JUnitXml
-from running import CORES, OUT, first_objection
+from running import CORES, OUT, judge
 
 from paperknife.built_in import specimens
 from paperknife.candidate_options import Options, make_job
@@ -85,9 +85,11 @@ def fuzz(fault: str | None) -> set[str]:
 
 def compare(fault: str, baseline: set[str]) -> tuple[bool, bool]:
     reported = fuzz(fault) - baseline
-    verdict, scenario = first_objection("--fault", fault, "--out", str(OUT / "schemathesis" / fault / "run"))
-    print(f"{fault:<30} Paperknife: {verdict} {scenario}; Schemathesis: {sorted(reported)}", flush=True)
-    return verdict == "failed", bool(reported)
+    verdict = judge(
+        OUT / "schemathesis" / fault / "run", "--fault", fault, "--seed", "1", "--strict", "-x"
+    ).verdict
+    print(f"{fault:<30} Paperknife: {verdict}; Schemathesis: {sorted(reported)}", flush=True)
+    return verdict == "fail", bool(reported)
 
 
 if __name__ == "__main__":
