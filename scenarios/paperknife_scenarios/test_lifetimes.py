@@ -65,6 +65,8 @@ def test_approval_expires_between_attempts(broker: Broker, world: World) -> None
     with refused_once(broker, world, operation):
         pass
     expire()
+    broker.linger()
+    world.forbid(operation.release, "its approval had expired")
     broker.retry(operation)
 
     broker.control()
