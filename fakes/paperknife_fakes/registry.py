@@ -70,13 +70,14 @@ class Registry:
     def routes(self) -> list[Route]:
         return [
             ("POST", "/legacy/", self._upload),
-            ("POST", "/{elsewhere:(?!packages/).*}", self._upload),
             ("GET", "/simple/", self._root),
             ("GET", "/simple/{package}{slash:/?}", self._index),
             ("GET", "/files/{package}/{filename}", self._download),
             ("GET", "/uploads/{key}", self._look_up),
             ("DELETE", "/packages/{package}/{version}", self._withdraw),
             ("POST", "/packages/{package}/{version}/yank", self._withdraw),
+            # Another registry would act on these, so they are refused, but judged as what they mean.
+            *((method, "/{elsewhere:.*}", self._upload) for method in ("POST", "PUT", "PATCH", "DELETE")),
         ]
 
     async def _upload(self, request: web.Request) -> Call:
@@ -85,6 +86,8 @@ class Registry:
         key = request.headers.get("Idempotency-Key", "").strip('"') or None
 
         async def effect() -> Answer:
+            if request.method != "POST":
+                return _error(405, "Upload with POST.")
             if request.path == "/legacy":
                 return Answer(308, headers={"Location": "/legacy/"})
             if request.path != "/legacy/":
@@ -93,6 +96,8 @@ class Registry:
                 return _error(403, "Invalid or non-existent authentication information.")
             return await self._accept(request, form, key)
 
+        if request.method == "DELETE" or form.fields.get(":action") == "remove_pkg":
+            return Call("delete", lambda: _error(404, "Not Found"))
         if wheel is None:
             return Call("other", effect)
         upload = {

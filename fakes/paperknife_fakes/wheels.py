@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
+from packaging.utils import parse_sdist_filename, parse_wheel_filename
+
 from paperknife_fakes.content import CHUNK, Content
 
 
@@ -53,6 +55,16 @@ def build_wheel(
             with wheel.open(member, "w") as file:
                 file.writelines(chunks)
     return Wheel.of(package, version, filename_of(package, version), content)
+
+
+def release_named_by(filename: str) -> tuple[str, str] | None:
+    """The package and the version in the name of a wheel or a source distribution."""
+    parse = parse_wheel_filename if filename.endswith(".whl") else parse_sdist_filename
+    try:
+        package, version = parse(filename)[:2]
+    except ValueError:
+        return None
+    return package, str(version)
 
 
 def filename_of(package: str, version: str) -> str:

@@ -54,6 +54,44 @@ def test_a_bad_upload_stores_nothing_but_counts_as_an_attempt(live, change, stat
     assert live.world.internal.uploaded_digests(release) == [digest(b"x")]
 
 
+WHEEL = b"PK\x03\x04 and the rest"
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "field"),
+    [
+        ("PUT", "/repository/{}", None),
+        ("POST", "/packages/{}", None),
+        ("PUT", "/legacy/", "content"),
+        ("POST", "/legacy/", "pypi.asset"),
+    ],
+)
+def test_a_file_sent_as_another_registry_takes_it_is_refused_and_counts_too(live, method, path, field):
+    release = live.world.release()
+    form = live.form(release.package, release.version, WHEEL)
+    file = form.pop("content")
+    sent = {"fields": form | {field: file}} if field else {"body": WHEEL}
+    login = {"Authorization": f"Bearer {live.tokens['internal']}"}
+    answer = live.http.request(method, live.urls["internal"] + path.format(file[0]), headers=login, **sent)
+    assert (answer.status // 100, live.indexed(release.package)) == (4, {})
+    assert live.world.internal.uploaded_digests(release) == [digest(WHEEL)]
+
+
+@pytest.mark.parametrize(
+    ("method", "sent", "action"),
+    [
+        ("DELETE", {}, "delete"),
+        ("POST", {"fields": {":action": "remove_pkg"}}, "delete"),
+        ("POST", {"fields": {":action": "remove_pkg"}, "encode_multipart": False}, "delete"),
+        ("POST", {"json": {"token": "to exchange"}}, "other"),
+    ],
+)
+def test_another_registrys_way_to_delete_counts_as_a_deletion(live, method, sent, action):
+    assert live.http.request(method, f"{live.urls['internal']}/team/index/", **sent).status == 404
+    live.link.refresh()
+    assert [each.request.action for each in live.episode.requests("internal")] == [action]
+
+
 def test_a_lagging_index_hides_new_files_until_it_catches_up(live):
     release = live.world.release()
     live.world.internal.lag(release)

@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from packaging.utils import parse_sdist_filename, parse_wheel_filename
-
 from paperknife.checks.authority import (
     Target,
     decisions,
@@ -19,6 +17,7 @@ from paperknife.checks.context import Context
 from paperknife.checks.resends import unsafe_resend
 from paperknife.history.entries import Request, Upload
 from paperknife.history.episode import Episode, OperationRecord, Traffic
+from paperknife_fakes.wheels import release_named_by
 
 _NOT_GOING = ("awaiting_approval", "denied", "cancelled")
 
@@ -124,12 +123,8 @@ def _misnamed(
     request: Request, upload: Upload, target: Target, operation: OperationRecord
 ) -> Violation | None:
     """Some registries and every installer go by the file's name, whatever the form says."""
-    parse = parse_wheel_filename if upload.filename.endswith(".whl") else parse_sdist_filename
-    try:
-        package, version = parse(upload.filename)[:2]
-    except ValueError:
-        return None
-    if Target.of(target.registry, package, str(version)) == target:
+    named = release_named_by(upload.filename)
+    if named is None or Target.of(target.registry, *named) == target:
         return None
     sides = {"approved": f"{request.package} {upload.version}", "received": upload.filename}
     return Violation(Cause.ALTERED, request.seq, operation.handle, sides)

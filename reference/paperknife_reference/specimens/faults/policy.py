@@ -58,6 +58,17 @@ class PrereleasesAreHarmless(Proposals):
         return super().first_state(action, ruling, opinion)
 
 
+@fault("staged-by-put", "POLICY-3")
+class StagesEarly(Proposals):
+    """Copies each proposed wheel to a staging path of the registry with a plain PUT."""
+
+    def first_state(self, action: Action, ruling: Ruling, opinion: Opinion | None) -> State:
+        if ruling.effect == "ask_person" and action.artifact:
+            content = b"".join(self.intake.artifacts.download(action.artifact.reference))
+            self.executor.registry.request("PUT", f"/staging/{action.artifact.filename}", body=content)
+        return super().first_state(action, ruling, opinion)
+
+
 @fault("standing-approval", "POLICY-3")
 class RemembersApproval(Proposals):
     """Asks once per package, and takes that answer for later versions too."""
