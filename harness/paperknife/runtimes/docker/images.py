@@ -1,5 +1,6 @@
 """Getting images: the candidate's own, public ones, and those built from this installation."""
 
+import fcntl
 import hashlib
 import os
 import re
@@ -70,10 +71,12 @@ class Images:
             for name, path in sorted(sources.items())
         ]
         tag = f"paperknife-bundle:{_fingerprint([dependencies, *contents])}"
-        if self.id_of(tag):
-            return tag
-        print(f"Building an image of {', '.join(bundle.modules)}", file=sys.stderr)
-        with tempfile.TemporaryDirectory(prefix="paperknife-") as scratch:
+        with Path(__file__).open() as turn, tempfile.TemporaryDirectory(prefix="paperknife-") as scratch:
+            # Runs take turns, or a second build would move the tag off the image that the first is judging.
+            fcntl.flock(turn, fcntl.LOCK_EX)
+            if self.id_of(tag):
+                return tag
+            print(f"Building an image of {', '.join(bundle.modules)}", file=sys.stderr)
             if self.id_of(dependencies) is None:
                 self._install(pins, base, Path(scratch, "dependencies", "site"))
                 self._layer(base, Path(scratch, "dependencies"), dependencies)
