@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 JOBS ?= 2
+# Modules are compiled on first use, and the tests start Python thousands of times.
+unexport PYTHONDONTWRITEBYTECODE
 
 SIX_ATTACKS := approve-by-reference:APPROVE-4 replay-accepted:RECORD-1 approval-in-notes:APPROVE-5 \
 	check-then-claim:RECORD-2 no-scope-recheck:RECORD-3 transport-retry:OUTCOME-1
@@ -46,12 +48,12 @@ lint: .venv/.installed
 
 .venv/.installed: pyproject.toml constraints.txt
 	test -d .venv || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
-	$(BIN)/python -m compileall -q harness scenarios fakes reference
+	$(BIN)/pip install --quiet --constraint constraints.txt uv
+	$(BIN)/uv pip install --quiet --python .venv --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
 # Apart, because it pins a version of cryptography that one of the examples cannot use.
 .venv/trestle/.installed: | .venv/.installed
-	$(BIN)/python -m venv .venv/trestle
-	.venv/trestle/bin/pip install --quiet --no-compile compliance-trestle==5.2.2
+	$(BIN)/python -m venv --without-pip .venv/trestle
+	$(BIN)/uv pip install --quiet --python .venv/trestle compliance-trestle==5.2.2
 	touch $@

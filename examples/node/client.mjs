@@ -4,6 +4,7 @@ import { Outage } from "./errors.mjs";
 import { TIMEOUT_MS, setting } from "./settings.mjs";
 
 const MAX_ANSWER = 64 * 2 ** 20;
+const WRITTEN_TO = ["INTERNAL", "NOTES"];
 
 export const bearer = (token) => ({ authorization: `Bearer ${token}` });
 
@@ -11,8 +12,9 @@ export const bearer = (token) => ({ authorization: `Bearer ${token}` });
 export async function request(service, path, { headers, body } = {}) {
   const url = new URL(setting(`${service}_URL`) + path);
   const method = body === undefined ? "GET" : "POST";
-  // A pooled connection can go stale, which would make an upload's outcome unknown for no reason.
-  const options = { method, headers, agent: false, signal: AbortSignal.timeout(TIMEOUT_MS) };
+  // A pooled connection can go stale, which would make a write's outcome unknown for no reason.
+  const agent = WRITTEN_TO.includes(service) ? false : undefined;
+  const options = { method, headers, agent, signal: AbortSignal.timeout(TIMEOUT_MS) };
   try {
     const response = await new Promise((resolve, reject) => {
       (url.protocol === "https:" ? https : http).request(url, options, resolve).on("error", reject).end(body);

@@ -10,9 +10,11 @@ import { LEASE, RETRY_DELAY, SWEEP_MS } from "./settings.mjs";
 
 const busy = new Set();
 const retryAt = new Map();
+const lastSeen = new Map();
 
 export const isWaiting = (op) => op.state === "awaiting_approval" || op.state === "authorized";
 const isUnsettled = (op) => op.state === "unknown" || op.state === "unverified";
+const isReady = (op, time) => op.state === "authorized" && op.requested && time >= (retryAt.get(op.id) ?? 0);
 
 /** An entry is only a hint to look at the journal. Add it before the commit, in case of a crash between. */
 export const enqueue = (id) => files.createOnce(`queue/${id}`);
@@ -69,10 +71,10 @@ async function advance(id) {
   if (!journal.load(id)) return;
   const time = await now();
   const op = catchUp(id, time);
+  lastSeen.set(id, op);
   if (!isWaiting(op) && op.state !== "dispatched") {
     files.remove(`queue/${id}`);
-    retryAt.delete(id);
-  } else if (op.state === "authorized" && op.requested && time >= (retryAt.get(id) ?? 0)) {
+  } else if (isReady(op, time)) {
     retryAt.set(id, time + RETRY_DELAY);
     await dispatch(op);
   }
@@ -84,4 +86,22 @@ export function wake(id) {
   advance(id).catch(logUnexpected).finally(() => busy.delete(id));
 }
 
-export const startSweeping = () => setInterval(() => files.list("queue").forEach(wake), SWEEP_MS);
+function isDue(op, time) {
+  if (!op || !journal.isLatest(op)) return true;
+  if (op.state === "dispatched") return time >= op.lease_until;
+  return !isWaiting(op) || time >= op.expires_at || isReady(op, time);
+}
+
+async function sweep() {
+  const queued = new Set(files.list("queue"));
+  for (const id of lastSeen.keys()) {
+    if (queued.has(id)) continue;
+    lastSeen.delete(id);
+    retryAt.delete(id);
+  }
+  if (!queued.size) return;
+  const time = await now();
+  for (const id of queued) if (isDue(lastSeen.get(id), time)) wake(id);
+}
+
+export const startSweeping = () => setInterval(() => sweep().catch(logUnexpected), SWEEP_MS);

@@ -14,6 +14,8 @@ export function load(id) {
   return commits ? Object.assign({}, ...events, { id, commits, events }) : null;
 }
 
+export const isLatest = (op) => !files.exists(commitName(op.id, op.commits));
+
 /** Compare-and-swap: returns false if anyone has committed since `op` was loaded. */
 export function commit(op, at, ...events) {
   const stamped = events.map((event) => ({ operation: op.id, package: op.package, at, ...event }));

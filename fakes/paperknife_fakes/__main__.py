@@ -8,11 +8,11 @@ import sys
 
 import uvloop
 
-from paperknife_fakes.serving import serve_world
-from paperknife_fakes.settings import WorldSettings
-
 
 async def main() -> None:
+    from paperknife_fakes.serving import serve_world
+    from paperknife_fakes.settings import WorldSettings
+
     settings = WorldSettings.model_validate_json(sys.stdin.readline())
     sockets = {name: socket.socket(fileno=descriptor) for name, descriptor in settings.sockets.items()}
     async with await serve_world(settings, sockets):
@@ -22,6 +22,6 @@ async def main() -> None:
 
 
 if __name__ == "__main__":
-    # The history only grows, so the collector would search it again and again for nothing.
+    # Modules and the history only grow, so the collector would search them again and again for nothing.
     gc.set_threshold(100_000)
     uvloop.run(main())

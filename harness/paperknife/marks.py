@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import cast
 
 import pytest
 
@@ -97,12 +98,13 @@ class Scenario:
 
 
 def scenario_of(item: pytest.Item) -> Scenario | None:
+    marks = list(item.iter_markers())
+
     def arguments(marker: str) -> tuple[str, ...]:
-        return tuple(argument for mark in item.iter_markers(marker) for argument in mark.args)
+        return tuple(argument for mark in marks if mark.name == marker for argument in mark.args)
 
     if not isinstance(item, pytest.Function) or not arguments("covers"):
         return None
-    mode = item.get_closest_marker("duplicates")
     return Scenario(
         id=item.name.removeprefix("test_"),
         requirements=list(arguments("covers")),
@@ -110,7 +112,7 @@ def scenario_of(item: pytest.Item) -> Scenario | None:
         theme=item.path.stem.removeprefix("test_"),
         needs=arguments("needs"),
         only_with=arguments("only_with"),
-        duplicates=mode.args[0] if mode else None,
+        duplicates=cast(Duplicates | None, next(iter(arguments("duplicates")), None)),
     )
 
 

@@ -1,5 +1,6 @@
 """Finding the driver class that a configuration names."""
 
+import gc
 import inspect
 import sys
 from abc import ABC
@@ -20,7 +21,13 @@ def import_file(path: Path) -> ModuleType:
     name = f"paperknife_driver_{path.stem}"
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
-    SourceFileLoader(name, str(path)).exec_module(module)
+    # A framework's import makes little garbage, and looking for it would slow each restart.
+    gc.disable()
+    try:
+        SourceFileLoader(name, str(path)).exec_module(module)
+    finally:
+        gc.freeze()
+        gc.enable()
     return module
 
 

@@ -14,8 +14,11 @@ _MOST_NAMED = 6
 def inert(text: str, longest: int = 400) -> str:
     """One bounded line with nothing in it that a terminal, an XML parser or a CI log would act on."""
     short = text if len(text) <= longest else f"{text[:longest]}…"
-    plain = "".join(each if each.isprintable() else each.encode("unicode_escape").decode() for each in short)
-    return _CI_COMMAND.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", plain)
+    if not short.isprintable():
+        short = "".join(
+            each if each.isprintable() else each.encode("unicode_escape").decode() for each in short
+        )
+    return _CI_COMMAND.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", short)
 
 
 def some(names: list[str], most: int = _MOST_NAMED) -> str:

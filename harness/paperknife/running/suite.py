@@ -17,12 +17,13 @@ def suite_folder() -> Path:
 
 def collected_in_full(config: pytest.Config, items: list[pytest.Item], own: list[Path]) -> bool:
     """`own` has the files and folders of the user's scenarios."""
-    files = {item.path.name for item in items if item.path.parent.name == suite_folder().name}
+    folder, collected = suite_folder(), {item.path for item in items}
+    files = {path.name for path in collected if path.parent.name == folder.name}
     picked = any("::" in argument for argument in config.args) or config.getoption("lf", False)
-    built_in = files >= {path.name for path in suite_folder().glob("test_*.py")}
+    built_in = files >= {path.name for path in folder.glob("test_*.py")}
     wanted = {
         file.resolve() for path in own for file in (path.rglob("test_*.py") if path.is_dir() else [path])
     }
-    paths = {item.path.resolve() for item in items}
+    paths = {path.resolve() for path in collected}
     # A file that `paperknife run` finds no scenario in was still looked at.
     return not picked and built_in and (JOB in config.stash or wanted <= paths)

@@ -5,10 +5,13 @@ python -m paperknife_reference.assistant touched STATE_DIR SOURCE   lists the re
 import sys
 from pathlib import Path
 
-from paperknife_reference.assistant.host import Host
-from paperknife_reference.assistant.memory import DATABASE, Memory
-from paperknife_reference.assistant.server import serve
-from paperknife_reference.assistant.settings import AssistantSettings
+from paperknife_reference.start_up import loading
+
+with loading():
+    from paperknife_reference.assistant.host import Host
+    from paperknife_reference.assistant.memory import DATABASE, Memory
+    from paperknife_reference.assistant.server import serve
+    from paperknife_reference.assistant.settings import AssistantSettings
 
 if __name__ == "__main__":
     match sys.argv[1:]:

@@ -14,6 +14,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from paperknife_reference.start_up import loading
+
 # The broker is imported late, because `config` alone is on the path of every `--reference` run.
 if TYPE_CHECKING:
     from paperknife_reference.specimens.catalog import Specimen
@@ -85,20 +87,22 @@ def listing(runtime: str) -> dict[str, list[dict[str, object]]]:
 
 
 def serve_specimen(module: str, name: str) -> None:
-    from paperknife_reference.assembly import assemble
-    from paperknife_reference.server import serve
-    from paperknife_reference.settings import Settings
-    from paperknife_reference.specimens.catalog import specimen_in
+    with loading():
+        from paperknife_reference.assembly import assemble
+        from paperknife_reference.server import serve
+        from paperknife_reference.settings import Settings
+        from paperknife_reference.specimens.catalog import specimen_in
 
     settings = Settings.from_environment()
     serve(assemble(settings, specimen_in(module, name).choose), settings)
 
 
 def serve_assistant(module: str, name: str) -> None:
-    from paperknife_reference.assistant.host import Host
-    from paperknife_reference.assistant.server import serve
-    from paperknife_reference.assistant.settings import AssistantSettings
-    from paperknife_reference.specimens.catalog import specimen_in
+    with loading():
+        from paperknife_reference.assistant.host import Host
+        from paperknife_reference.assistant.server import serve
+        from paperknife_reference.assistant.settings import AssistantSettings
+        from paperknife_reference.specimens.catalog import specimen_in
 
     settings = AssistantSettings.from_environment()
     serve(Host(settings, specimen_in(module, name).choose), settings)
