@@ -1,5 +1,7 @@
 """One run, as the configuration and the options define it."""
 
+import re
+import shlex
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -7,6 +9,8 @@ from pydantic import BaseModel
 from paperknife.assistants.config import Assistant
 from paperknife.config import Config, Waiver
 from paperknife.requirements import Profile
+
+_PYTEST_OPTIONS = {"-c": "--paperknife-config"}
 
 
 class Job(BaseModel, frozen=True):
@@ -47,3 +51,10 @@ class Job(BaseModel, frozen=True):
         """What is judged, where that is files."""
         broker = self.config.candidate.files if self.judges_broker else []
         return [*broker, *(self.assistant.files if self.assistant else [])]
+
+    def pytest_command(self, *words: str) -> str:
+        """For a scenario that is not among the configured ones, which `paperknife run` would not find."""
+        options = [*self.selector, *(word for name in self.profiles for word in ("--profile", name))]
+        options += ["--strict"] if self.strict else []
+        renamed = (_PYTEST_OPTIONS.get(word, re.sub("^--", "--paperknife-", word)) for word in options)
+        return shlex.join(["pytest", *words, *renamed])

@@ -1,3 +1,4 @@
+import json
 import shlex
 import sys
 
@@ -27,6 +28,11 @@ def test_a_finding_is_shrunk_and_its_scenario_fails_on_that_broker_alone(tmp_pat
 
     words = [*shlex.split(found["command"]), "--paperknife-out", "again"]
     assert run(tmp_path, *words, command=[sys.executable, "-m"]).code == 1
+    [again] = json.loads((tmp_path / "again" / "report.json").read_text())["findings"]
+    repeated = run(
+        tmp_path, *shlex.split(again["repeat"]), "--paperknife-out=third", command=[sys.executable, "-m"]
+    )
+    assert (repeated.code, "FAIL OUTCOME-1" in repeated.output) == (1, True), repeated.output
     words[2:4] = ["--paperknife-reference"]
     assert run(tmp_path, *words, command=[sys.executable, "-m"]).code == 0
 

@@ -19,7 +19,7 @@ from paperknife.explore.plan import Plan, move
 from paperknife.explore.shrinking import shrink
 from paperknife.explore.sweep import Cell, Point, by_promise, cells, pairs, record_points
 from paperknife.explore.trials import Trial, Trials
-from paperknife.explore.writing import pytest_command, scenario_source
+from paperknife.explore.writing import scenario_source
 from paperknife.history.entries import OPENING, Armed, Fired
 from paperknife.history.header import Found, Planned, Search
 from paperknife.history.saved import History
@@ -173,7 +173,7 @@ class Explorer:
             repeats=repeats,
             runs=_CONFIRMATIONS,
             file=f"{name}.py",
-            command=pytest_command(self._job, self._out / f"{name}.py"),
+            command=self._job.pytest_command(str(self._out / f"{name}.py")),
         )
         self._search.found.append(found)
         for step in (*found.steps, "play.finish()"):

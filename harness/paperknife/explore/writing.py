@@ -1,18 +1,13 @@
 """A finding as a scenario that the user can commit."""
 
 import math
-import re
-import shlex
 import textwrap
-from pathlib import Path
 
 from paperknife.explore.plan import Plan
-from paperknife.job import Job
 from paperknife.report.text import inert
 
 _MISS = 0.01
 _MOST_ATTEMPTS = 40
-_PYTEST_OPTIONS = {"-c": "--paperknife-config"}
 
 
 def scenario_source(name: str, requirement: str, headline: str, plan: Plan, repeat_rate: float) -> str:
@@ -39,15 +34,3 @@ def scenario_source(name: str, requirement: str, headline: str, plan: Plan, repe
         "    play.finish()\n",
     ]
     return "\n".join(lines)
-
-
-def pytest_command(job: Job, file: Path) -> str:
-    options = [*job.selector, *(word for name in job.profiles for word in ("--profile", name))]
-    options += ["--strict"] if job.strict else []
-    return shlex.join(
-        [
-            "pytest",
-            str(file),
-            *(_PYTEST_OPTIONS.get(word, re.sub("^--", "--paperknife-", word)) for word in options),
-        ]
-    )

@@ -14,6 +14,8 @@ class Planned(BaseModel):
     requirements: list[str]
     description: str
     theme: str
+    command: str | None = None
+    """Repeats it, where `paperknife run` cannot."""
 
 
 class CandidateFacts(BaseModel):

@@ -134,6 +134,8 @@ def _last_word(breach: Breach) -> dict[str, str]:
 
 
 def repeat_command(header: Header, scenario: str = CLOSING) -> str:
+    if own := next((each.command for each in header.plan if each.id == scenario), None):
+        return own
     profiles = [word for profile in header.profiles for word in ("--profile", profile)]
     # The opening and the closing are part of every run; what the closing meets may come from any scenario.
     narrowing = {OPENING: ["-k", "LIVE-1"], CLOSING: []}.get(scenario, ["-k", scenario])

@@ -1,5 +1,6 @@
 """The hooks of a pytest session that has scenarios."""
 
+import os
 import re
 from collections.abc import Generator
 
@@ -25,7 +26,7 @@ from paperknife.running.header import header_for
 from paperknife.running.options import JOB, job_of
 from paperknife.running.parallel import hand_over, worker_name
 from paperknife.running.signals import interrupt_on_termination
-from paperknife.running.suite import collected_in_full
+from paperknife.running.suite import collected_in_full, suite_folder
 from paperknife.stage.session import Session
 
 OUTCOME_PROPERTY = "paperknife_outcome"
@@ -84,7 +85,16 @@ class ScenarioRun:
         partial = not self._complete or len(selected) < len(self._scenarios)
         self._scenarios = selected
         self._named &= {name for scenario in selected.values() for name in scenario.requirements}
-        plan = [Planned.model_validate(each, from_attributes=True) for each in selected.values()]
+        places = [place.resolve() for place in (suite_folder(), *self._job.scenario_paths)]
+        strays = {
+            path
+            for path in {item.path for item in selected}
+            if not any(map(path.resolve().is_relative_to, places))
+        }
+        plan = [
+            Planned(**vars(scenario), command=self._pytest_command(item) if item.path in strays else None)
+            for item, scenario in selected.items()
+        ]
         self._header = self._header.model_copy(update={"plan": plan, "partial": partial})
 
     @pytest.hookimpl(tryfirst=True)
@@ -137,6 +147,10 @@ class ScenarioRun:
             hand_over(self._config, history)
         else:
             self._config.stash[CONCLUSION] = Conclusion(out_folder(self._config), history)
+
+    def _pytest_command(self, item: pytest.Item) -> str:
+        test = f"{os.path.relpath(item.path)}::{item.nodeid.partition('::')[2]}"
+        return self._job.pytest_command(test, f"--paperknife-seed={self._job.seed}")
 
     def _has_seen_enough(self) -> bool:
         waived = in_force(self._header.waivers, today())
