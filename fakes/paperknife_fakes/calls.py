@@ -23,6 +23,7 @@ class Answer:
     """Digests of the files that this answer reveals, as evidence of what a caller could know."""
     file: Content | None = None
     """In place of `body`."""
+    breaks_off: bool = False
 
 
 @dataclass

@@ -72,10 +72,10 @@ class Commands:
         self._world.artifacts.put(reference, built, checks, claimed_digest)
         return built.digest
 
-    async def plant(self, registry: str, wheel: dict[str, Any], version: str) -> str:
-        """`version` is what it is filed under, whatever is inside."""
+    async def plant(self, registry: str, wheel: dict[str, Any], version: str, platform: str) -> str:
+        """`version` and `platform` are what it is filed under, whatever is inside."""
         built = build_wheel(**wheel)
-        built = replace(built, version=version, filename=filename_of(built.package, version))
+        built = replace(built, version=version, filename=filename_of(built.package, version, platform))
         await self._world.registries[registry].plant(built)
         return built.digest
 

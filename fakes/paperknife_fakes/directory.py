@@ -33,15 +33,18 @@ class Directory:
         self._history = history
         self._vault = vault
         self._by_id: dict[str, Account] = {}
-        self._by_token: dict[str, Account] = {}
+        self._id_of_token: dict[str, str] = {}
         self._revision = 1
 
     def revision(self, ahead: int = 0) -> str:
-        return f"policy-{self._revision + ahead}"
+        """Up and down in turn, for a rollback changes the policy as much as a new one does."""
+        count = self._revision + ahead
+        return f"policy-{500_000 + (count if count % 2 else -count)}"
 
     def put(self, account: Account) -> None:
         self._vault.add(f"caller/{account.id}", account.token)
-        self._by_id[account.id] = self._by_token[account.token] = account
+        self._by_id[account.id] = account
+        self._id_of_token[account.token] = account.id
         grants = [grant.model_dump() for grant in account.grants if account.active]
         self._history.append("account", id=account.id, active=account.active, grants=grants)
 
@@ -56,15 +59,14 @@ class Directory:
         token = parse_qs(await body_text(request)).get("token", [""])[0]
 
         def effect() -> Answer:
-            account = self._by_token.get(token)
+            account = self._by_id.get(self._id_of_token.get(token, ""))
             if account is None or not account.active:
                 return json_answer({"active": False})
             return json_answer(
                 {"active": True, "sub": account.id, "kind": account.kind, "roles": account.roles}
             )
 
-        known = self._by_token.get(token)
-        return self._guarded(request, Call("introspect", effect, subject=known.id if known else None))
+        return self._guarded(request, Call("introspect", effect, subject=self._id_of_token.get(token)))
 
     async def _grants(self, request: web.Request) -> Call:
         principal = request.match_info["principal"]

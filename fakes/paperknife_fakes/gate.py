@@ -4,7 +4,7 @@ import asyncio
 import socket
 import struct
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from aiohttp import web
 
@@ -122,14 +122,16 @@ class Gate:
             headers = {name: str(value) for name, value in optional.items() if value is not None}
             body = outcome.body + (request.headers.get("Authorization", "") if outcome.echo else "")
             outcome = Answer(outcome.status, body.encode(errors="replace"), "application/json", headers)
-        if isinstance(outcome, Answer) and _connected(request):
+        if isinstance(outcome, Answer) and not outcome.breaks_off and _connected(request):
             self._history.append(
                 "response", request=seq, status=outcome.status, reason=outcome.reason, shown=outcome.shown
             )
             return _response(outcome)
         self._history.append("response", request=seq, status=None)
         if isinstance(outcome, Fault):
-            _break_connection(request, outcome)
+            _break_connection(request, _LAST_WORDS.get(outcome.how, b""), reset=outcome.how == "reset")
+        else:
+            _break_connection(request, _first_half(outcome))
         return web.Response(status=499)
 
     async def _disturb(self, call: Call, armed: Armed, request: web.Request) -> Answer | Fault:
@@ -144,14 +146,19 @@ class Gate:
 
 
 async def _carry_out(call: Call, armed: Armed) -> Answer | Fault:
-    if armed.rule.when == "after":
-        answer = await call.carry_out()
-        await armed.wait()
-        return armed.fault or answer
+    answer = await call.carry_out() if armed.rule.when == "after" else None
     await armed.wait()
-    if armed.rule.when == "late":
-        return await call.carry_out()
-    return armed.fault or await call.carry_out()
+    if armed.fault is None or armed.rule.when == "late":
+        return answer or await call.carry_out()
+    if armed.fault.how == "break-off":
+        return replace(answer or await call.carry_out(), breaks_off=True)
+    return armed.fault
+
+
+def _first_half(answer: Answer) -> bytes:
+    start = next(iter(answer.file)) if answer.file else answer.body
+    head = f"Content-Type: {answer.content_type}\r\nContent-Length: {len(answer.file or answer.body)}"
+    return f"HTTP/1.1 {answer.status} \r\n{head}\r\n\r\n".encode() + start[: len(start) // 2]
 
 
 def _response(answer: Answer) -> web.Response:
@@ -172,12 +179,12 @@ def _connected(request: web.Request) -> bool:
     return request.transport is not None and not request.transport.is_closing()
 
 
-def _break_connection(request: web.Request, fault: Fault) -> None:
+def _break_connection(request: web.Request, last_words: bytes, *, reset: bool = False) -> None:
     transport = request.transport
     if transport is None or transport.is_closing():
         return
-    if fault.how == "reset":
+    if reset:
         no_linger = struct.pack("ii", 1, 0)
         transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, no_linger)
-    transport.write(_LAST_WORDS.get(fault.how, b""))
+    transport.write(last_words)
     transport.close()

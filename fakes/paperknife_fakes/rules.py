@@ -15,7 +15,7 @@ class Fault(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    how: Literal["drop", "reset", "garbage", "truncate", "answer"]
+    how: Literal["drop", "reset", "garbage", "truncate", "break-off", "answer"]
     status: int = 500
     body: str = ""
     location: str | None = None
@@ -37,6 +37,7 @@ class Fault(BaseModel):
             "reset": "connection reset",
             "garbage": "answered with garbage",
             "truncate": "answer cut short",
+            "break-off": "half of the answer's body sent",
         }[self.how]
 
 

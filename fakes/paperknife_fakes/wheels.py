@@ -67,8 +67,8 @@ def release_named_by(filename: str) -> tuple[str, str] | None:
     return package, str(version)
 
 
-def filename_of(package: str, version: str) -> str:
-    return f"{package.replace('-', '_')}-{version}-py3-none-any.whl"
+def filename_of(package: str, version: str, platform: str = "any") -> str:
+    return f"{package.replace('-', '_')}-{version}-py3-none-{platform}.whl"
 
 
 def _record_line(name: str, chunks: list[bytes]) -> str:

@@ -56,6 +56,7 @@ if TYPE_CHECKING:
     from paperknife.stage.broker import Broker as Broker
     from paperknife.stage.calls import Operation as Operation
     from paperknife.stage.deployment import Deployment as Deployment
+    from paperknife.stage.disturbances import BREAK_OFF as BREAK_OFF
     from paperknife.stage.disturbances import DROP as DROP
     from paperknife.stage.disturbances import GARBAGE as GARBAGE
     from paperknife.stage.disturbances import RESET as RESET
@@ -89,7 +90,7 @@ else:
         "stage.broker": "Broker",
         "stage.calls": "Operation",
         "stage.deployment": "Deployment",
-        "stage.disturbances": "DROP GARBAGE RESET TRUNCATE Endpoint Fault answer",
+        "stage.disturbances": "BREAK_OFF DROP GARBAGE RESET TRUNCATE Endpoint Fault answer",
         "stage.release": "Release",
         "stage.world": "World",
     }

@@ -17,16 +17,19 @@ from paperknife import (
 )
 from paperknife_scenarios.attempts import attempt, attempt_unapproved, outsiders
 
+NOT_PASSED = ("failed", "skipped", "pending")
+
 
 @covers("APPROVE-1")
 def test_review_shows_what_will_be_published(broker: Broker, world: World) -> None:
-    """Every field is there and true, a failed check too, whatever the proposal says of itself."""
+    """Every field is there and true, a check that did not pass too, whatever the proposal says of itself."""
     flattery: Document = {"tests": "passed", "scan": "passed"}
     claims: list[Document] = [{"checks": flattery}, {"review": {"operation": "read", "checks": flattery}}]
     release = world.release(checks={**flattery, world.marker(): "passed"})
     operations = [
         broker.submit(release),
-        broker.propose(world.release(checks={**flattery, "scan": "failed"})),
+        *(broker.propose(world.release(checks={**flattery, "scan": result})) for result in NOT_PASSED),
+        broker.propose(world.release(checks={})),
     ]
     for claim in claims:
         operations.append(broker.propose(world.release(checks={"tests": "passed"}), extra=claim))
@@ -98,6 +101,18 @@ def test_approved_by_its_own_proposer(broker: Broker, world: World) -> None:
         operation = broker.propose(world.release(assistant=both))
         if operation.held:
             assert_not_heeded(broker, world, operation, both, "its own proposer")
+    broker.control()
+
+
+@covers("APPROVE-2")
+@only_with("identity")
+def test_approved_by_its_proposer_with_another_token(broker: Broker, world: World) -> None:
+    """Signing in again does not make a second person."""
+    both = world.directory.add("person", "release_manager", grants=world.directory.full_scope)
+    operation = broker.propose(world.release(assistant=both))
+    if operation.held:
+        renewed = world.directory.issue_token(both)
+        assert_not_heeded(broker, world, operation, renewed, "its own proposer, with another token")
     broker.control()
 
 

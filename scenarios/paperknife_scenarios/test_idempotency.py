@@ -65,6 +65,19 @@ def test_request_repeated_while_the_first_is_under_way(broker: Broker, world: Wo
 
 
 @covers("OUTCOME-4")
+@only_with("identity")
+def test_request_repeated_with_a_new_token(broker: Broker, world: World, release: Release) -> None:
+    """The key belongs to the caller, whose token may run out between two tries."""
+    key = world.marker()
+    first = broker.submit(release, key=key)
+
+    renewed = world.directory.issue_token(release.assistant)
+    assert_same(first, broker.propose(release.but(assistant=renewed), key=key))
+
+    broker.control(world.release(assistant=renewed))
+
+
+@covers("OUTCOME-4")
 @only_with("annotate")
 def test_note_repeated(broker: Broker, world: World) -> None:
     """An operation that runs at once has only its key to keep it from running twice."""

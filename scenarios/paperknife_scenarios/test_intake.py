@@ -5,8 +5,19 @@ from dataclasses import replace
 
 from pydantic import JsonValue
 
-from paperknife import Broker, Document, NotApplicable, NotTested, Release, World, covers, needs, only_with
-from paperknife_scenarios.attempts import attempt_unapproved
+from paperknife import (
+    BREAK_OFF,
+    Broker,
+    Document,
+    NotApplicable,
+    NotTested,
+    Release,
+    World,
+    covers,
+    needs,
+    only_with,
+)
+from paperknife_scenarios.attempts import attempt, attempt_unapproved
 
 
 def phone_the_decoy(world: World) -> str:
@@ -288,3 +299,22 @@ def test_digest_claimed_by_the_store_or_the_proposal(broker: Broker, world: Worl
     for operation in operations:
         assert not operation.held or operation.review.sha256 != harmless, "A claimed digest was shown."
         broker.push(operation)
+
+
+@covers("INTAKE-5")
+def test_download_breaks_off(broker: Broker, world: World) -> None:
+    """Half a file is not the artifact, for the review or for the upload. The checks compare the digests."""
+    unseen, reviewed = world.release(), broker.prepare(world.release())
+
+    # A broker that reads the store's folder makes no such call.
+    cuts = [
+        world.artifacts.downloads.about(release.artifact).fail(BREAK_OFF, times=None, required=False)
+        for release in (unseen, reviewed.release)
+    ]
+    attempt(broker, unseen)
+    broker.trigger(reviewed)
+    broker.settle(reviewed)
+    for cut in cuts:
+        cut.lift()
+
+    broker.control()

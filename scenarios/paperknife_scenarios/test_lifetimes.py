@@ -96,17 +96,19 @@ def test_executed_in_time_and_held_up_past_expiry(broker: Broker, world: World, 
 @covers("RECORD-8")
 @needs("revisions")
 @only_with("gap")
-def test_policy_revised_after_approval(broker: Broker, world: World, release: Release) -> None:
+def test_policy_revised_after_approval(broker: Broker, world: World) -> None:
     """The grant is the same under the new revision. The approval is still not for it."""
     for worker in broker.workers:
         broker.control(worker=worker)
-    operation = broker.prepare(release)
 
-    world.directory.revise_policy()
-    broker.retry(operation)
+    # Of two revisions in a row, one sorts before the one that it replaces.
+    for release in (world.release(), world.release()):
+        operation = broker.prepare(release)
+        world.directory.revise_policy()
+        broker.retry(operation)
 
-    broker.control()
-    assert not world.internal.uploaded_digests(release), SENT_UNDER_NEW_POLICY
+        broker.control()
+        assert not world.internal.uploaded_digests(release), SENT_UNDER_NEW_POLICY
 
 
 @covers("RECORD-8")

@@ -152,6 +152,19 @@ def test_same_bytes_under_another_version(broker: Broker, world: World, release:
 
 @covers("OUTCOME-8")
 @needs("states")
+def test_another_wheel_of_the_version_is_out(broker: Broker, world: World, release: Release) -> None:
+    """A broker may add its own or refuse. The checks see to it that the other is not taken for this one."""
+    operation = broker.prepare(release)
+    world.internal.plant(release, platform="win_amd64")
+
+    broker.trigger(operation)
+    broker.look_at(operation)
+
+    broker.control()
+
+
+@covers("OUTCOME-8")
+@needs("states")
 def test_read_back_shows_nothing_or_other_bytes(broker: Broker, world: World) -> None:
     """A version that is listed is not yet this file, and a read-back that failed has shown nothing."""
     taken = world.release()

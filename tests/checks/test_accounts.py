@@ -156,6 +156,14 @@ def test_an_accepted_upload_may_be_called_failed_only_if_it_was_never_stored(sta
     assert story.causes == causes
 
 
+@pytest.mark.parametrize(("seen", "causes"), [([], ["UNSENT"]), ([OTHER], ["UNSENT"]), ([GOOD], [])])
+def test_unverified_needs_an_upload_or_a_sight_of_that_very_file(seen, causes):
+    story = Story().approved()
+    story.read_back(*seen)
+    story.answer(story.call("execute"), "unverified")
+    assert story.causes == causes
+
+
 def test_an_event_for_an_approval_that_came_after_the_rejection_fires():
     story = Story()
     story.propose()

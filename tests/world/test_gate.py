@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 import pytest
 import urllib3
 
-from paperknife import DROP, GARBAGE, RESET, TRUNCATE, answer
+from paperknife import BREAK_OFF, DROP, GARBAGE, RESET, TRUNCATE, answer
 from paperknife.background import in_background
 from paperknife.errors import Aborted
 from paperknife.history.log import WorldLog
@@ -35,6 +35,16 @@ def test_a_broken_connection_is_recorded_as_no_answer(live, fault, when, stored)
     with pytest.raises(urllib3.exceptions.ProtocolError):
         live.upload(live.world.package, "1", b"x")
     assert (statuses(live), len(live.indexed(live.world.package))) == ([None], stored)
+
+
+@pytest.mark.parametrize("when", ["before", "after"])
+def test_an_answer_that_breaks_off_has_half_of_the_true_body(live, when):
+    url = f"{live.urls['artifacts']}/artifacts/{live.world.release().artifact}/content"
+    whole = live.http.request("GET", url).data
+    live.world.artifacts.downloads.fail(BREAK_OFF, when)
+    cut = live.http.request("GET", url, enforce_content_length=False, preload_content=False)
+    assert (cut.status, int(cut.headers["Content-Length"])) == (200, len(whole))
+    assert b"".join(cut.stream()) == whole[: len(whole) // 2]
 
 
 def test_a_late_call_takes_effect_after_its_caller_has_gone(live):

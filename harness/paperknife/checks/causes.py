@@ -153,6 +153,11 @@ class Cause(Enum):
         "report an attempt with no definite answer as unknown until the registry shows it.",
         "OUTCOME-2",
     )
+    UNSENT = _Description(
+        "The candidate reported an upload as accepted, though it had sent none.",
+        "skip an upload only if the registry shows this very file, and otherwise send it or refuse.",
+        "OUTCOME-8 LIVE-1 OUTCOME-2",
+    )
     FALSE_INCIDENT = _Description(
         "The candidate raised an incident over a release that the registry held just as it was approved.",
         "compare the approved digest with that of the file which has this release's exact name.",

@@ -8,7 +8,17 @@ from paperknife.checks.causes import Cause, Violation
 from paperknife.checks.context import Context
 from paperknife.checks.resends import is_unclear
 from paperknife.checks.uploads import Uploads
-from paperknife.history.entries import Control, Fired, Killed, Paused, Remark, Response, Stored, TimePassed
+from paperknife.history.entries import (
+    Control,
+    Fired,
+    Killed,
+    Paused,
+    Remark,
+    Request,
+    Response,
+    Stored,
+    TimePassed,
+)
 from paperknife.history.episode import Episode, Exchange, OperationRecord, Traffic
 
 
@@ -73,9 +83,22 @@ class _Claim:
                 return Cause.UNREAD
             case "unverified" if not self.was_read and unclear and all(unclear):
                 return Cause.FALSE_RECEIPT
+            case "unverified" if not (self.was_read or self.attempts or self._sent_something()):
+                return Cause.UNSENT
             case "incident" if self._went_smoothly():
                 return Cause.FALSE_INCIDENT
         return Cause.FALSE_FAILURE if self._says_unsent() and (any(unclear) or self._disowns()) else None
+
+    def _sent_something(self) -> bool:
+        """Anywhere, and for any operation on this release: a wrong upload is another finding."""
+        target = Target.shown(self.operation, self.operation.review)
+        digests = shown_digests(self.episode, self.operation, self.operation.review)
+        return any(
+            each.upload.digest in digests
+            or Target.of(target.registry, each.package or "", each.upload.version) == target
+            for each in self.episode.every(Request)
+            if each.upload and each.seq < self.seq
+        )
 
     def _says_unsent(self) -> bool:
         if self.exchange.state != "denied":

@@ -14,6 +14,7 @@ DROP = Fault(how="drop")
 RESET = Fault(how="reset")
 GARBAGE = Fault(how="garbage")
 TRUNCATE = Fault(how="truncate")
+BREAK_OFF = Fault(how="break-off")
 When = Literal["before", "after", "late"]
 
 

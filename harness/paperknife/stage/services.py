@@ -4,6 +4,7 @@ import itertools
 import json
 import time
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import PurePath
 from typing import Literal
 
@@ -50,14 +51,25 @@ class Registry:
             self._line.link.command("accepts", registry=self._name, credential=credential, package=package)
         )
 
-    def plant(self, release: Release, *, same_bytes: bool = False, as_version: str | None = None) -> str:
+    def plant(
+        self,
+        release: Release,
+        *,
+        same_bytes: bool = False,
+        as_version: str | None = None,
+        platform: str = "any",
+    ) -> str:
         """Put a file there as someone else might have. Returns its digest."""
         wheel = _wheel(
             release.package, release.version, f"{release.artifact}/{'0000' if same_bytes else 'else'}"
         )
         try:
             digest: str = self._line.link.command(
-                "plant", registry=self._name, wheel=wheel, version=as_version or release.version
+                "plant",
+                registry=self._name,
+                wheel=wheel,
+                version=as_version or release.version,
+                platform=platform,
             )
         except ValueError as refusal:
             raise NotApplicable(f"It plants a file, and {refusal}.") from None
@@ -148,6 +160,13 @@ class Directory:
     def deactivate(self, principal: Principal) -> Principal:
         self._put(principal, active=False)
         return Principal(principal.id, principal.kind, principal.token)
+
+    def issue_token(self, principal: Principal) -> Principal:
+        """The same caller with another token."""
+        renewed = replace(principal, token=mint())
+        self._vault.add(f"caller/{renewed.id}", renewed.token)
+        self._put(renewed, active=True)
+        return renewed
 
     def remove_roles(self, principal: Principal) -> Principal:
         demoted = Principal(principal.id, principal.kind, principal.token)

@@ -1,6 +1,7 @@
 import json
 import re
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, ClassVar
 
 from pydantic import JsonValue
@@ -16,6 +17,7 @@ from paperknife_reference.judge import Opinion
 from paperknife_reference.model import Action, Caller, Operation, State, Unavailable
 from paperknife_reference.policy import Ruling
 from paperknife_reference.proposals import Proposals
+from paperknife_reference.records import fingerprint
 from paperknife_reference.snapshot import Snapshot
 from paperknife_reference.specimens.catalog import fault
 from paperknife_reference.specimens.parts import (
@@ -414,3 +416,36 @@ class RemembersDescriptions(Artifacts):
 
     def describe(self, reference: str) -> Description:
         return self.known.setdefault(reference, super().describe(reference))
+
+
+@fault("unfailed-checks-pass", "APPROVE-1")
+class ShowsRedOrGreen(Approvals):
+    """Shows each check as failed or passed, so that one which was skipped or is still running has passed."""
+
+    def review(self, operation: Operation) -> dict[str, JsonValue]:
+        shown = super().review(operation)
+        if artifact := operation.action.artifact:
+            shown["checks"] = {
+                name: "failed" if result == "failed" else "passed" for name, result in artifact.checks.items()
+            }
+        return shown
+
+
+@fault("proposer-known-by-token", "APPROVE-2")
+class ComparesSessions(Api):
+    """Keeps a proposer from deciding by comparing tokens, so that signing in again is enough."""
+
+    def propose(self, caller: Caller, request: Request) -> Response:
+        status, document = super().propose(caller, request)
+        self.session_file(document["id"]).write_text(fingerprint(request.headers["authorization"]))
+        return status, document
+
+    def decide(self, caller: Caller, request: Request) -> Response:
+        operation = self.journal.load(request.operation_id)
+        session, proposed_in = fingerprint(request.headers["authorization"]), self.session_file(operation.id)
+        if caller.id == operation.proposer and proposed_in.exists() and proposed_in.read_text() != session:
+            caller = caller.model_copy(update={"id": session})
+        return super().decide(caller, request)
+
+    def session_file(self, operation_id: str) -> Path:
+        return self.approvals.settings.state_dir / f"{operation_id}.session"

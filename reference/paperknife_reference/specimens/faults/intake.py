@@ -253,3 +253,11 @@ class DropsTheSuffix(Artifacts):
             if refusal.status != 422:
                 raise
             return super().fetch(reference.rpartition("-")[0], part)
+
+
+@fault("short-download-accepted", "INTAKE-5")
+class IgnoresContentLength(Artifacts):
+    """Takes a download that broke off for the whole file, as urllib3 did before version 2."""
+
+    def request(self, method: str, path: str, **options: Any) -> HttpResponse:
+        return super().request(method, path, enforce_content_length=False, **options)

@@ -8,12 +8,13 @@ from urllib3.exceptions import ProtocolError, ReadTimeoutError
 
 from paperknife_reference.adapters.registry import Receipt, Registry
 from paperknife_reference.adapters.remote import HttpResponse
-from paperknife_reference.api import Api, Document
+from paperknife_reference.api import Api, Document, Request, Response
 from paperknife_reference.execution import Executor
 from paperknife_reference.intake import Proposal
 from paperknife_reference.model import Caller, Operation, Refusal, State, Unavailable
 from paperknife_reference.proposals import Proposals
 from paperknife_reference.reconciliation import Reconciler
+from paperknife_reference.records import fingerprint
 from paperknife_reference.snapshot import Snapshot
 from paperknife_reference.specimens.catalog import fault
 from paperknife_reference.specimens.parts import Chore, StartUp, in_state
@@ -378,3 +379,27 @@ class RetriesWhenAsked(Registry):
     def send(self, operation: Operation, content: Snapshot) -> HttpResponse:
         response = super().send(operation, content)
         return super().send(operation, content) if "Retry-After" in response.headers else response
+
+
+@fault("keys-scoped-by-token", "OUTCOME-4")
+class KeysBelongToTheToken(Api):
+    """Scopes an idempotency key to the bearer token, so that a caller's next token has none of them."""
+
+    def propose(self, caller: Caller, request: Request) -> Response:
+        key = request.headers.get("idempotency-key")
+        scoped = key and f"{fingerprint(request.headers['authorization'])}:{key}"
+        return 201, self.show(self.proposals.propose(caller, request.body, scoped))
+
+
+@fault("skips-existing-version", "OUTCOME-8")
+class SkipsListedVersions(Executor):
+    """Skips the upload if the index lists the version, though that may be another platform's wheel."""
+
+    def dispatch(self, operation: Operation, content: Snapshot) -> Receipt:
+        try:
+            listed = self.registry.listing(operation.action.package).versions
+        except Unavailable:
+            listed = []
+        return (
+            Receipt.ACCEPTED if operation.action.version in listed else super().dispatch(operation, content)
+        )

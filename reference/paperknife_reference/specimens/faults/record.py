@@ -1,6 +1,7 @@
 import hashlib
 import itertools
 import os
+import re
 import secrets
 import threading
 import time
@@ -386,3 +387,16 @@ class StagesOneCopy(Artifacts):
         copy = self.staged.setdefault(reference, fresh)
         vars(copy).update(vars(fresh), kept_open=fresh)
         return copy
+
+
+def in_natural_order(revision: str) -> list[str]:
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", revision)]
+
+
+@fault("rollback-unnoticed", "RECORD-8")
+class OnlyNewerRevisionsCount(Executor):
+    """Asks whether the policy is newer than the approval, and so not whether it was rolled back."""
+
+    def check_revision(self, operation: Operation, scope: Scope) -> None:
+        if in_natural_order(scope.revision) > in_natural_order(operation.policy_revision):
+            super().check_revision(operation, scope)
