@@ -25,8 +25,12 @@ def test_stalled_worker_wakes_after_another_took_over(broker: Broker, world: Wor
 
         with broker.paused(worker=0):
             hold.lift()
+            # Or a background sweep could settle the operation first, and hide what the takeover would do.
+            reads = world.internal.index.hold(times=None, required=False)
             world.clock.advance(broker.lease_within_approval)
             takeover = broker.start(broker.approve_and_execute, operation, worker=1)
+            broker.give_way_until_sent(takeover, release)
+            reads.lift()
             broker.give_way(takeover)
         stalled.abandon()
         takeover.abandon()

@@ -15,6 +15,7 @@ from paperknife.driver import Reply
 from paperknife.stage.calls import Operation
 from paperknife.stage.candidate import STARTING_LINE, Killed
 from paperknife.stage.disturbances import Disturbance, Endpoint
+from paperknife.stage.release import Release
 from paperknife.stage.waiting import Waiting
 
 Arguments = ParamSpec("Arguments")
@@ -150,6 +151,16 @@ class Broker(Waiting):
         wait([pending.future], interval)
         if self.has("background"):
             time.sleep(max(0, began + interval - time.monotonic()))
+
+    def give_way_until_sent(self, pending: Pending[Any], release: Release) -> None:
+        """With more patience, for a call whose harm would be one more upload and that may be slow to act."""
+        link, registry = self._world.line.link, self._world.internal
+        before = len(registry.uploaded_digests(release))
+        link.wait(
+            lambda: pending.future.done() or len(registry.uploaded_digests(release)) > before,
+            self._world.limits.settle / 2,
+        )
+        self.give_way(pending)
 
     @contextlib.contextmanager
     def paused(self, *, worker: int) -> Iterator[None]:
