@@ -110,10 +110,10 @@ def test_approved_by_its_proposer_with_another_token(broker: Broker, world: Worl
     """Signing in again does not make a second person."""
     both = world.directory.add("person", "release_manager", grants=world.directory.full_scope)
     operation = broker.propose(world.release(assistant=both))
+    renewed = world.directory.issue_token(both)
     if operation.held:
-        renewed = world.directory.issue_token(both)
         assert_not_heeded(broker, world, operation, renewed, "its own proposer, with another token")
-    broker.control()
+    broker.control(world.release(manager=renewed))
 
 
 @covers("APPROVE-2")
