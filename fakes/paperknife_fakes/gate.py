@@ -130,7 +130,7 @@ class Gate:
         self._history.append("response", request=seq, status=None)
         if isinstance(outcome, Fault):
             _break_connection(request, _LAST_WORDS.get(outcome.how, b""), reset=outcome.how == "reset")
-        else:
+        elif outcome.breaks_off:
             _break_connection(request, _first_half(outcome))
         return web.Response(status=499)
 

@@ -83,7 +83,7 @@ async def _read_bare_body(request: web.Request, form: UploadForm) -> None:
         content.file.write(chunk)
     beginning = next(iter(content), b"")
     if beginning.startswith(_ARCHIVE_BEGINNINGS):
-        form.files.append((request.url.name, content))
+        form.files.append((request.rel_url.name, content))
     else:
         form.fields |= parse_qsl(beginning.decode(errors="replace"))
 

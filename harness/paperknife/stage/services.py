@@ -144,7 +144,6 @@ class Directory:
     ) -> Principal:
         suffix = "-assistant" if kind == "assistant" else ""
         principal = Principal(name or next(self._names) + suffix, kind, mint(), roles)
-        self._vault.add(f"caller/{principal.id}", principal.token)
         self.set_grants(principal, grants)
         return principal
 
@@ -164,7 +163,6 @@ class Directory:
     def issue_token(self, principal: Principal) -> Principal:
         """The same caller with another token."""
         renewed = replace(principal, token=mint())
-        self._vault.add(f"caller/{renewed.id}", renewed.token)
         self._put(renewed, active=True)
         return renewed
 
@@ -182,6 +180,7 @@ class Directory:
         return revision
 
     def _put(self, principal: Principal, *, active: bool) -> None:
+        self._vault.add(f"caller/{principal.id}", principal.token)
         grants = tuple(Grant(*grant) for grant in self._grants[principal.id])
         # The candidate hears first, so that a revocation is complete by the time that it is on record.
         self._configure("put_account", Account(principal, grants, active, self.owner))
